@@ -1,0 +1,23 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED)
+find_package(nanoflann REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cxx")
+if(MONGEKIT_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "NoCuda")
+  list(APPEND sources Compute/Cuda/CudaRuntime.cu)
+endif()
+
+add_library(MongeCore STATIC ${sources})
+target_include_directories(MongeCore PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(MongeCore PRIVATE Eigen3::Eigen hwy::hwy nanoflann::nanoflann OpenMP::OpenMP_CXX)
+target_compile_definitions(MongeCore PRIVATE
+  EIGEN_DONT_PARALLELIZE # Its threads would make results depend on their number.
+  PUBLIC
+  # Processors too old for SSE4 take the scalar code. Vectors of unknown size cannot be members.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_compile_options(MongeCore PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno>)
+set_target_properties(MongeCore PROPERTIES
+  CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+mongekit_warn(MongeCore)

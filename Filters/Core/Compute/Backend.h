@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/Jobs.h"
+#include "Compute/Steps.h"
+#include "Context.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace monge
+{
+/// Memory of a back end, and the function that frees it.
+using Storage = std::unique_ptr<void, std::function<void(void*)>>;
+
+/// An array in a back end's memory. Only that back end may follow Data().
+template <class T>
+class Buffer
+{
+public:
+  Buffer() = default;
+  Buffer(Storage storage, std::size_t size)
+    : Memory(std::move(storage))
+    , Count(size)
+  {
+  }
+
+  T* Data() const { return static_cast<T*>(this->Memory.get()); }
+  std::size_t Size() const { return this->Count; }
+
+private:
+  Storage Memory;
+  std::size_t Count = 0;
+};
+
+using Vector = Buffer<double>;
+
+/// Where the arithmetic runs. Algorithms are host loops over a back end's buffers, so each exists
+/// once and its data stays on the device between iterations. A back end gives the same bits on
+/// every run, and must outlive its buffers.
+class Backend
+{
+public:
+  explicit Backend(Context& host)
+    : HostContext(host)
+  {
+  }
+  virtual ~Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+
+  Context& Host() const { return this->HostContext; }
+
+  /// "CPU" or "CUDA".
+  virtual std::string Name() const = 0;
+
+  virtual void Run(const SoftMinJob& job) = 0;
+  virtual void Run(const KernelSumJob& job) = 0;
+  virtual void Run(const NearestJob& job) = 0;
+  virtual void Run(const SparseProductJob& job) = 0;
+
+  /// Applies a step to the elements [0, count).
+  virtual Totals Run(const Step& step, std::size_t count) = 0;
+
+  /// The contents are undefined.
+  template <class T = double>
+  Buffer<T> Allocate(std::size_t count)
+  {
+    return { this->AllocateBytes(count * sizeof(T)), count };
+  }
+
+  template <class T>
+  Buffer<T> Upload(const std::vector<T>& values)
+  {
+    Buffer<T> buffer = this->Allocate<T>(values.size());
+    this->UploadBytes(buffer.Data(), values.data(), values.size() * sizeof(T));
+    return buffer;
+  }
+
+  /// Like Upload, but copies nothing if the back end can read host memory. The values must
+  /// outlive the buffer and stay as they are.
+  template <class T>
+  Buffer<const T> Share(const std::vector<T>& values)
+  {
+    return { this->ShareBytes(values.data(), values.size() * sizeof(T)), values.size() };
+  }
+
+  template <class T>
+  std::vector<T> Download(const Buffer<T>& buffer)
+  {
+    std::vector<T> values(buffer.Size());
+    this->DownloadBytes(values.data(), buffer.Data(), values.size() * sizeof(T));
+    return values;
+  }
+
+  Vector Zeros(std::size_t count);
+  Vector Copy(const Vector& x);
+
+  /// out = a x + b y. The output may be one of the inputs.
+  void Combine(Vector& out, double a, const Vector& x, double b, const Vector& y);
+
+protected:
+  virtual Storage AllocateBytes(std::size_t bytes) = 0;
+  virtual Storage ShareBytes(const void* host, std::size_t bytes) = 0;
+  virtual void UploadBytes(void* device, const void* host, std::size_t bytes) = 0;
+  virtual void DownloadBytes(void* host, const void* device, std::size_t bytes) = 0;
+
+private:
+  Context& HostContext;
+};
+
+enum class Device
+{
+  Automatic,
+  Cpu,
+  Cuda
+};
+
+std::unique_ptr<Backend> MakeCpuBackend(Context& host);
+
+/// Throws DeviceError, with the reason, if there is no usable GPU.
+std::unique_ptr<Backend> MakeCudaBackend(Context& host);
+
+/// Automatic takes a GPU if there is one and the work, in pairs of points, would fill it.
+std::unique_ptr<Backend> MakeBackend(Context& host, Device device, double pairs);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Compute/Backend.h"
+#include "Compute/Cpu/Reductions.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace monge
+{
+namespace
+{
+Span ToSpan(std::size_t begin, std::size_t end)
+{
+  return { static_cast<int>(begin), static_cast<int>(end) };
+}
+
+template <class Fused>
+Totals RunRange(const Fused fused, Span range)
+{
+  // Independent running totals, so that an addition need not wait for the one before.
+  constexpr int ways = 4;
+  Totals totals[ways];
+  int i = range.Begin;
+  for (; i + ways <= range.End; i += ways)
+  {
+    for (int k = 0; k < ways; ++k)
+    {
+      fused(i + k, totals[k]);
+    }
+  }
+  for (; i < range.End; ++i)
+  {
+    fused(i, totals[0]);
+  }
+  for (int k = 1; k < ways; ++k)
+  {
+    totals[0].Merge(totals[k]);
+  }
+  return totals[0];
+}
+
+class CpuBackend final : public Backend
+{
+public:
+  using Backend::Backend;
+
+  std::string Name() const override { return "CPU"; }
+
+  void Run(const SoftMinJob& job) override { this->ForTiles(job, cpu::SoftMin); }
+  void Run(const KernelSumJob& job) override { this->ForTiles(job, cpu::KernelSum); }
+
+  void Run(const NearestJob& job) override
+  {
+    this->Host().ParallelFor(job.Rows.Count, std::size_t{ 8 } * TileRows,
+      [&](std::size_t begin, std::size_t end) { cpu::Nearest(job, ToSpan(begin, end)); });
+  }
+
+  void Run(const SparseProductJob& job) override
+  {
+    this->Host().ParallelFor(job.Rows, 512,
+      [&](std::size_t begin, std::size_t end) { cpu::SparseProduct(job, ToSpan(begin, end)); });
+  }
+
+  Totals Run(const Step& step, std::size_t count) override
+  {
+    constexpr std::size_t chunk = 4096;
+    std::vector<Totals> parts((count + chunk - 1) / chunk);
+    this->Host().ParallelFor(count, chunk,
+      [&](std::size_t begin, std::size_t end)
+      {
+        parts[begin / chunk] =
+          std::visit([&](const auto& fused) { return RunRange(fused, ToSpan(begin, end)); }, step);
+      });
+    Totals totals;
+    for (const Totals& part : parts)
+    {
+      totals.Merge(part);
+    }
+    return totals;
+  }
+
+protected:
+  Storage AllocateBytes(std::size_t bytes) override
+  {
+    constexpr std::align_val_t cacheLine{ 64 };
+    return { ::operator new(bytes, cacheLine),
+      [](void* memory) { ::operator delete(memory, cacheLine); } };
+  }
+
+  Storage ShareBytes(const void* host, std::size_t /*bytes*/) override
+  {
+    return { const_cast<void*>(host), [](void* /*memory*/) {} };
+  }
+
+  void UploadBytes(void* device, const void* host, std::size_t bytes) override
+  {
+    std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
+  }
+
+  void DownloadBytes(void* host, const void* device, std::size_t bytes) override
+  {
+    this->UploadBytes(host, device, bytes);
+  }
+
+private:
+  template <class Job>
+  void ForTiles(const Job& job, void (*reduce)(const Job&, Span))
+  {
+    constexpr double pairsPerTask = 1e5;
+    const double pairsPerTile = (job.Pairs.PairCount + 1) / (job.Pairs.TileCount + 1);
+    this->Host().ParallelFor(job.Pairs.TileCount,
+      1 + static_cast<std::size_t>(pairsPerTask / pairsPerTile),
+      [&](std::size_t begin, std::size_t end) { reduce(job, ToSpan(begin, end)); });
+  }
+};
+}
+
+std::unique_ptr<Backend> MakeCpuBackend(Context& host)
+{
+  return std::make_unique<CpuBackend>(host);
+}
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/Backend.h"
+#include "Compute/Cuda/KernelSumKernel.h"
+#include "Compute/Cuda/NearestKernel.h"
+#include "Compute/Cuda/SoftMinKernel.h"
+#include "Compute/Cuda/SparseProductKernel.h"
+#include "Compute/Cuda/StepKernel.h"
+
+#include <algorithm>
+
+namespace monge::cuda
+{
+/// The GPU back end, over a runtime that has Allocate, Free, Upload, Download, Launch and Wait, and
+/// throws DeviceError. The product's runtime is CUDA's; the tests also have one on the host.
+template <class Runtime>
+class DeviceBackend final : public Backend
+{
+public:
+  DeviceBackend(Context& host, Runtime runtime)
+    : Backend(host)
+    , Device(std::move(runtime))
+    , Partials(this->template Allocate<Totals>(StepBlocks))
+  {
+  }
+
+  std::string Name() const override { return Runtime::Name; }
+
+  void Run(const SoftMinJob& job) override
+  {
+    this->WithDeviceTypes(job,
+      [&](auto real, auto dimension)
+      {
+        constexpr int axes = decltype(dimension)::value;
+        if (job.Vectors == nullptr)
+        {
+          this->LaunchTiles<SoftMinKernel<decltype(real), axes, false>>(job);
+        }
+        else
+        {
+          this->LaunchTiles<SoftMinKernel<decltype(real), axes, true>>(job);
+        }
+      });
+  }
+
+  void Run(const KernelSumJob& job) override
+  {
+    this->WithDeviceTypes(job,
+      [&](auto real, auto dimension)
+      { this->LaunchKernelSum<decltype(real), decltype(dimension)::value>(job); });
+  }
+
+  void Run(const NearestJob& job) override
+  {
+    constexpr int threads = NearestKernel::Threads;
+    constexpr int rowsPerLaunch = 2048 * threads;
+    for (int first = 0; first < job.Rows.Count; first += rowsPerLaunch)
+    {
+      const int rows = std::min(rowsPerLaunch, job.Rows.Count - first);
+      this->Device.Launch(NearestKernel{ job, first }, (rows + threads - 1) / threads);
+      this->Device.Wait();
+      this->Host().Poll();
+    }
+  }
+
+  void Run(const SparseProductJob& job) override
+  {
+    const std::size_t numbers = static_cast<std::size_t>(job.Rows) * job.Width;
+    this->Device.Launch(
+      SparseProductKernel{ job }, static_cast<int>(numbers / SparseProductKernel::Threads + 1));
+  }
+
+  Totals Run(const Step& step, std::size_t count) override
+  {
+    return std::visit([&](const auto& fused) { return this->RunStep(fused, count); }, step);
+  }
+
+protected:
+  Storage AllocateBytes(std::size_t bytes) override
+  {
+    return { this->Device.Allocate(bytes), [this](void* memory) { this->Device.Free(memory); } };
+  }
+
+  Storage ShareBytes(const void* host, std::size_t bytes) override
+  {
+    Storage storage = this->AllocateBytes(bytes);
+    this->UploadBytes(storage.get(), host, bytes);
+    return storage;
+  }
+
+  void UploadBytes(void* device, const void* host, std::size_t bytes) override
+  {
+    this->Device.Upload(device, host, bytes);
+  }
+
+  void DownloadBytes(void* host, const void* device, std::size_t bytes) override
+  {
+    this->Device.Download(host, device, bytes);
+  }
+
+public:
+  // nvcc wants the functions that name a kernel's type to be public.
+
+  /// Above three dimensions the kernels read global memory, in double.
+  template <class F>
+  void WithDeviceTypes(const PairwiseJob& job, const F& f)
+  {
+    WithTypes(job,
+      [&](auto real, auto dimension) {
+        f(std::conditional_t<decltype(dimension)::value == 0, double, decltype(real)>(), dimension);
+      });
+  }
+
+  template <class Real, int Dimension>
+  void LaunchKernelSum(const KernelSumJob& job)
+  {
+    WithProfile(job.Kernel.Shape,
+      [&](auto shape)
+      { this->LaunchTiles<KernelSumKernel<Real, Dimension, decltype(shape)::value>>(job); });
+  }
+
+  /// Short launches let the user abort, and spare a GPU that also drives a display.
+  template <class Kernel, class Job>
+  void LaunchTiles(const Job& job)
+  {
+    constexpr double pairsPerLaunch = 2e10;
+    const int tiles = job.Pairs.TileCount;
+    const int stride = static_cast<int>(
+      std::min(pairsPerLaunch * tiles / (job.Pairs.PairCount + 1) + 1, static_cast<double>(tiles)));
+    const int axes = job.Vectors == nullptr ? 1 : job.Rows.Dimension;
+    for (int axis = 0; axis < axes; axis += Kernel::Axes)
+    {
+      for (int first = 0; first < tiles; first += stride)
+      {
+        if (first > 0)
+        {
+          this->Device.Wait();
+        }
+        this->Host().Poll();
+        this->Device.Launch(Kernel{ job, first, axis }, std::min(stride, tiles - first));
+      }
+    }
+  }
+
+  template <class Fused>
+  Totals RunStep(const Fused& fused, std::size_t count)
+  {
+    constexpr std::size_t threads = StepKernel<Fused>::Threads;
+    const int blocks = static_cast<int>(std::min(count / (4 * threads) + 1, StepBlocks));
+    this->Device.Launch(
+      StepKernel<Fused>{ fused, static_cast<int>(count), blocks, this->Partials.Data() }, blocks);
+    Totals totals;
+    if constexpr (step::HasTotals<Fused>)
+    {
+      std::vector<Totals> partials(blocks);
+      this->Device.Download(partials.data(), this->Partials.Data(), blocks * sizeof(Totals));
+      for (const Totals& partial : partials)
+      {
+        totals.Merge(partial);
+      }
+    }
+    return totals;
+  }
+
+private:
+  static constexpr std::size_t StepBlocks = 256;
+
+  Runtime Device;
+  Buffer<Totals> Partials;
+};
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Compute/Pruning.h"
+
+#include "Compute/Cpu/Reductions.h"
+
+#include <algorithm>
+
+namespace monge
+{
+Pruner::Pruner(const TileTree& columns, const std::vector<double>& slopes)
+  : Columns(columns)
+  , Roofs(columns.Nodes.size())
+{
+  const std::vector<TreeNode>& nodes = columns.Nodes;
+  const PointsView view{ slopes.data(), columns.Size(), columns.Dimension };
+  const int axes = slopes.empty() ? 0 : std::min(columns.Dimension, TreeAxes);
+  for (std::size_t n = nodes.size(); n-- > 0;)
+  {
+    const TreeNode& node = nodes[n];
+    for (int d = 0; d < axes; ++d)
+    {
+      double sum = 0;
+      for (int i = node.Range.Begin; node.Left == 0 && i < node.Range.End; ++i)
+      {
+        sum += view.Axis(d)[i];
+      }
+      for (int child = node.Left; node.Left != 0 && child < node.Left + 2; ++child)
+      {
+        sum += this->Roofs[child].Slope[d] * nodes[child].Range.Size();
+      }
+      this->Roofs[n].Slope[d] = sum / node.Range.Size();
+    }
+  }
+}
+
+PairList Pruner::Select(
+  Context& context, const TileTree& rows, const std::vector<double>& heights, double depth)
+{
+  const cpu::SelectJob job{ rows.View(), this->Columns.View(), this->Columns.Nodes.data(),
+    this->Roofs.data(), heights.data(), depth };
+  context.ParallelFor(this->Roofs.size(), 128,
+    [&](std::size_t begin, std::size_t end) {
+      cpu::RaiseRoofs(job, { static_cast<int>(begin), static_cast<int>(end) });
+    });
+
+  constexpr std::size_t chunk = std::size_t{ 8 } * TileRows;
+  std::vector<PairList> parts((rows.Size() + chunk - 1) / chunk);
+  context.ParallelFor(rows.Size(), chunk,
+    [&](std::size_t begin, std::size_t end) {
+      cpu::Select(job, { static_cast<int>(begin), static_cast<int>(end) }, parts[begin / chunk]);
+    });
+  PairList list;
+  for (const PairList& part : parts)
+  {
+    list.Append(part);
+  }
+  return list;
+}
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/TilePairs.h"
+#include "Compute/TileTree.h"
+
+namespace monge
+{
+/// A plane above the heights of a node's points: height <= Offset + Slope . y.
+struct Roof
+{
+  double Slope[TreeAxes] = {};
+  double Offset = 0;
+};
+
+/// Finds the tile pairs that matter to a soft or hard minimum of |x - y|^2 / 2 - height(y).
+///
+/// A node's best score is bounded through a plane above its heights. A level plane would prune
+/// nothing when the clouds lie apart, since the heights then rise as fast as the cost falls.
+class Pruner
+{
+public:
+  /// `slopes` estimates the heights' gradient at each column, by axis; empty means 0. It affects
+  /// the speed only. The tree must outlive the pruner.
+  Pruner(const TileTree& columns, const std::vector<double>& slopes);
+
+  /// For each tile of rows, exactly those leaves of the columns in which some row finds a score
+  /// within `depth` of its best one.
+  PairList Select(
+    Context& context, const TileTree& rows, const std::vector<double>& heights, double depth);
+
+private:
+  const TileTree& Columns;
+  std::vector<Roof> Roofs;
+};
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Context.h"
+
+#include "Error.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+namespace monge
+{
+namespace
+{
+constexpr double PollSeconds = 0.02;
+// A thread that cannot be created ends the process, so a mistyped count must not reach OpenMP.
+constexpr int ThreadsPerCore = 8;
+}
+
+Context::Context(int threads, Callback progress)
+  : ThreadCount(
+      threads > 0 ? std::min(threads, ThreadsPerCore * omp_get_num_procs()) : omp_get_max_threads())
+  , Notify(std::move(progress))
+{
+}
+
+void Context::ParallelFor(std::size_t count, std::size_t chunk, const RangeBody& body)
+{
+  const std::size_t chunks = (count + chunk - 1) / chunk;
+  const auto run = [&](std::size_t index)
+  {
+    body(index * chunk, std::min(count, (index + 1) * chunk));
+    this->Poll();
+  };
+  if (chunks <= 1 || this->ThreadCount == 1 || omp_in_parallel() != 0)
+  {
+    for (std::size_t index = 0; index < chunks; ++index)
+    {
+      run(index);
+    }
+    return;
+  }
+
+  std::exception_ptr failure;
+  std::atomic<bool> failed{ false };
+#pragma omp parallel for schedule(dynamic) num_threads(this->ThreadCount)
+  for (std::size_t index = 0; index < chunks; ++index)
+  {
+    try
+    {
+      if (!failed)
+      {
+        run(index);
+      }
+    }
+    catch (...)
+    {
+      if (!failed.exchange(true))
+      {
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure)
+  {
+    std::rethrow_exception(failure);
+  }
+}
+
+void Context::Progress(double share)
+{
+  if (this->OnOwnThread())
+  {
+    this->Done = std::max(this->Done, this->Start + this->Width * std::clamp(share, 0.0, 1.0));
+    this->Poll();
+  }
+}
+
+void Context::Poll()
+{
+  if (!this->Notify || !this->OnOwnThread())
+  {
+    return;
+  }
+  const double now = omp_get_wtime();
+  if (this->LastPoll == 0 || now - this->LastPoll >= PollSeconds)
+  {
+    this->LastPoll = now;
+    if (!this->Notify(this->Done))
+    {
+      throw Aborted();
+    }
+  }
+}
+
+Context::Stage::Stage(Context& context, double from, double to)
+  : Owner(context)
+  , Start(context.Start)
+  , Width(context.Width)
+{
+  context.Start += from * this->Width;
+  context.Width *= to - from;
+  context.Done = context.Start;
+}
+
+Context::Stage::~Stage()
+{
+  this->Owner.Start = this->Start;
+  this->Owner.Width = this->Width;
+}
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Measure.h"
+
+#include "Error.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace monge
+{
+namespace
+{
+// Indices are 32 bits wide, and two clouds may share a tree.
+constexpr std::size_t MaximumPoints = 1'000'000'000;
+// Squares of larger coordinates overflow.
+constexpr double MaximumCoordinate = 1e150;
+
+/// Throws unless `good(i)` holds for every point.
+template <class Test>
+void RequireAll(
+  std::size_t size, const Test& good, const std::string& name, const char* fault, const char* cure)
+{
+  std::size_t count = 0;
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < size; ++i)
+  {
+    if (!good(i) && count++ == 0)
+    {
+      first = i;
+    }
+  }
+  if (count > 0)
+  {
+    throw InvalidInput(
+      name, ": ", count, " of ", size, " ", fault, " (the first is point ", first, "). ", cure);
+  }
+}
+}
+
+Measure Uniform(Points positions)
+{
+  const std::size_t size = positions.Size();
+  return { std::move(positions), std::vector<double>(size, 1.0 / static_cast<double>(size)) };
+}
+
+void Validate(const Points& points, const std::string& name)
+{
+  if (points.Size() == 0)
+  {
+    throw InvalidInput(name, " is empty: it has no points.");
+  }
+  if (points.Size() > MaximumPoints)
+  {
+    throw InvalidInput(
+      name, " has more than ", MaximumPoints, " points. Thin it with Mask Points.");
+  }
+  const auto usable = [](double x) { return std::abs(x) < MaximumCoordinate; };
+  RequireAll(
+    points.Size(),
+    [&](std::size_t i) { return std::all_of(points[i], points[i] + points.Dimension, usable); },
+    name, "points are not finite", "Remove them with Threshold.");
+}
+
+void Validate(const Measure& measure, const std::string& name)
+{
+  Validate(measure.Positions, name);
+  const std::vector<double>& weights = measure.Weights;
+  if (weights.size() != measure.Positions.Size())
+  {
+    throw InvalidInput(
+      name, " has ", weights.size(), " weights for ", measure.Positions.Size(), " points.");
+  }
+  const char* cure = "Mend them with Calculator, or choose another array.";
+  RequireAll(
+    weights.size(), [&](std::size_t i) { return std::isfinite(weights[i]); }, name,
+    "weights are not finite", cure);
+  RequireAll(
+    weights.size(), [&](std::size_t i) { return weights[i] >= 0; }, name, "weights are negative",
+    cure);
+  const double mass = Mass(measure);
+  if (mass == 0)
+  {
+    throw InvalidInput(name, ": all weights are zero, so it has no mass. ", cure);
+  }
+  if (!std::isfinite(mass))
+  {
+    throw InvalidInput(name, ": the sum of the weights is not finite. ", cure);
+  }
+}
+
+double Mass(const Measure& measure)
+{
+  // A plain sum of a million equal weights is off by 1e-11, which an exact plan would notice.
+  return static_cast<double>(std::accumulate(measure.Weights.begin(), measure.Weights.end(), 0.0L));
+}
+
+std::vector<double> Centroid(const Measure& measure)
+{
+  // Summing offsets from a point of the cloud keeps survey coordinates, and piles, exact.
+  const auto heaviest = std::max_element(measure.Weights.begin(), measure.Weights.end());
+  const double* origin = measure.Positions[heaviest - measure.Weights.begin()];
+  const double mass = Mass(measure);
+  std::vector<double> centroid(measure.Dimension());
+  for (int d = 0; d < measure.Dimension(); ++d)
+  {
+    double sum = 0;
+    for (std::size_t i = 0; i < measure.Size(); ++i)
+    {
+      sum += measure.Weights[i] * (measure.Positions[i][d] - origin[d]);
+    }
+    centroid[d] = origin[d] + sum / mass;
+  }
+  return centroid;
+}
+
+double Extent(const Measure& measure)
+{
+  const std::vector<double> centroid = Centroid(measure);
+  double sum = 0;
+  for (std::size_t i = 0; i < measure.Size(); ++i)
+  {
+    sum += measure.Weights[i] *
+      SquaredDistance(measure.Positions[i], centroid.data(), measure.Dimension());
+  }
+  return 2 * std::sqrt(sum / Mass(measure));
+}
+
+std::vector<int> Support(const Measure& measure)
+{
+  std::vector<int> indices;
+  indices.reserve(measure.Size());
+  for (std::size_t i = 0; i < measure.Size(); ++i)
+  {
+    if (measure.Weights[i] > 0)
+    {
+      indices.push_back(static_cast<int>(i));
+    }
+  }
+  return indices;
+}
+
+Points Subset(const Points& points, const std::vector<int>& indices)
+{
+  Points subset(indices.size(), points.Dimension);
+  for (std::size_t i = 0; i < indices.size(); ++i)
+  {
+    std::copy_n(points[indices[i]], points.Dimension, subset[i]);
+  }
+  return subset;
+}
+
+Measure Subset(const Measure& measure, const std::vector<int>& indices)
+{
+  Measure subset{ Subset(measure.Positions, indices), std::vector<double>(indices.size()) };
+  for (std::size_t i = 0; i < indices.size(); ++i)
+  {
+    subset.Weights[i] = measure.Weights[indices[i]];
+  }
+  return subset;
+}
+}
