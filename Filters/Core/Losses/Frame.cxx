@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Losses/Frame.h"
+
+#include <algorithm>
+
+namespace monge
+{
+namespace
+{
+bool LiesAtHeight(const Points& points, double z)
+{
+  for (std::size_t i = 0; i < points.Size(); ++i)
+  {
+    if (points[i][2] != z)
+    {
+      return false;
+    }
+  }
+  return true;
+}
+}
+
+Frame::Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten)
+  : Origin(Centroid(target))
+  , Dimension(std::max(2, target.Dimension()))
+{
+  if (lengths == Lengths::Relative)
+  {
+    const double targetExtent = Extent(target);
+    const double extent = targetExtent > 0 ? targetExtent : Extent(source);
+    this->Scale = extent > 0 ? extent : 1;
+  }
+  if (mayFlatten && this->Dimension == 3 && LiesAtHeight(target.Positions, this->Origin[2]) &&
+    LiesAtHeight(source.Positions, this->Origin[2]))
+  {
+    this->Dimension = 2;
+  }
+}
+
+Points Frame::ToFrame(const Points& points) const
+{
+  Points result(points.Size(), this->Dimension);
+  const int shared = std::min(this->Dimension, points.Dimension);
+  for (std::size_t i = 0, count = points.Size(); i < count; ++i)
+  {
+    for (int d = 0; d < shared; ++d)
+    {
+      result[i][d] = (points[i][d] - this->Origin[d]) / this->Scale;
+    }
+  }
+  return result;
+}
+
+Points Frame::VectorsToData(Points vectors) const
+{
+  for (double& value : vectors.Values)
+  {
+    value *= this->Scale;
+  }
+  const int dimension = static_cast<int>(this->Origin.size());
+  if (vectors.Dimension == dimension)
+  {
+    return vectors;
+  }
+  Points result(vectors.Size(), dimension);
+  for (std::size_t i = 0, count = vectors.Size(); i < count; ++i)
+  {
+    std::copy_n(vectors[i], std::min(dimension, vectors.Dimension), result[i]);
+  }
+  return result;
+}
+}

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Measure.h"
+
+namespace monge
+{
+enum class Lengths
+{
+  Relative, ///< Fractions of the target's Extent.
+  Absolute
+};
+
+/// The coordinates that losses work in: centered on the target, in the unit of lengths, and with
+/// no third axis if all points share it.
+class Frame
+{
+public:
+  Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten);
+
+  /// One frame unit, in the data's units.
+  double Unit() const { return this->Scale; }
+
+  Points ToFrame(const Points& points) const;
+
+  /// Velocities or displacements, back in the data's units and dimension.
+  Points VectorsToData(Points vectors) const;
+
+private:
+  std::vector<double> Origin;
+  double Scale = 1;
+  int Dimension;
+};
+}

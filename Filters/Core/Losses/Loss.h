@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/Backend.h"
+#include "Measure.h"
+#include "Report.h"
+
+#include <functional>
+#include <memory>
+
+namespace monge
+{
+/// The type of the terms of pairs of points. Totals and potentials are always double.
+enum class Precision
+{
+  Automatic, ///< Single where its rounding stays under the accuracy promised.
+  Single,
+  Double
+};
+
+inline std::string PrecisionName(bool single)
+{
+  return single ? "Single" : "Double";
+}
+
+struct Evaluation
+{
+  double Value = 0;
+  Points Velocity; ///< Minus the gradient over the weight. Empty if the loss has no gradient.
+  Report Details;
+};
+
+/// A loss bound to its target. It keeps what it has learnt of the target, so that flows and
+/// registration can call it hundreds of times. The same sequence of calls gives the same bits.
+class Loss
+{
+public:
+  Loss() = default;
+  virtual ~Loss() = default;
+  Loss(const Loss&) = delete;
+  Loss& operator=(const Loss&) = delete;
+
+  /// The source is valid and has the target's dimension. Some of its weights may be 0.
+  virtual Evaluation Evaluate(const Measure& source) = 0;
+};
+
+/// A loss and its options, not yet bound. Comparison takes it from there.
+struct LossRecipe
+{
+  /// The target is valid and has at least two dimensions. The back end outlives the loss.
+  std::function<std::unique_ptr<Loss>(Backend&, const Measure& target, Precision)> Bind;
+
+  int LengthPower = 2;            ///< The loss scales as this power of a length.
+  bool HasVelocity = true;        ///< If not, it cannot drive a flow.
+  bool AllowsUnequalMass = false; ///< If not, each side's mass is always 1.
+  bool PairsByIndex = false;      ///< If not, the target's massless points are removed.
+};
+
+/// The recipe for a class whose constructor takes Bind's arguments, then `options`.
+template <class Bound, class... Options>
+LossRecipe RecipeFor(Options... options)
+{
+  return { [options...](Backend& backend, const Measure& target, Precision precision)
+    { return std::make_unique<Bound>(backend, target, precision, options...); } };
+}
+}

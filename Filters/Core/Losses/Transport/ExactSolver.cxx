@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Losses/Transport/ExactSolver.h"
+
+#include "Losses/Transport/Annealing.h"
+#include "Losses/Transport/CheapArcs.h"
+#include "Losses/Transport/NetworkSimplex.h"
+#include "Losses/Transport/Piles.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <numeric>
+#include <omp.h>
+
+namespace monge
+{
+namespace
+{
+/// Masses are whole numbers of this, so that flows are exact and ties are true ties.
+constexpr double Quantum = 0x1p-60;
+double Knob(const char* n, double d)
+{
+  return getenv(n) ? atof(getenv(n)) : d;
+}
+
+std::vector<std::int64_t> Supplies(const Sites& x, const Sites& y)
+{
+  std::vector<std::int64_t> supplies;
+  for (const double weight : x.HostWeights)
+  {
+    supplies.push_back(std::max<std::int64_t>(std::llround(weight / Quantum), 1));
+  }
+  for (const double weight : y.HostWeights)
+  {
+    supplies.push_back(-std::max<std::int64_t>(std::llround(weight / Quantum), 1));
+  }
+  const std::int64_t surplus = std::accumulate(supplies.begin(), supplies.end(), std::int64_t{ 0 });
+  *(surplus > 0 ? std::max_element(supplies.begin(), supplies.end())
+                : std::min_element(supplies.begin(), supplies.end())) -= surplus;
+  return supplies;
+}
+
+/// The typical distance between neighbours, from the median tile.
+double Spacing(const Measure& measure, Context& context)
+{
+  const TileTree tree(context, measure.Positions);
+  std::vector<double> diameters;
+  for (const TreeNode& node : tree.Nodes)
+  {
+    if (node.Left == 0)
+    {
+      diameters.push_back(Diameter(node, node));
+    }
+  }
+  const auto median = diameters.begin() + static_cast<std::ptrdiff_t>(diameters.size() / 2);
+  std::nth_element(diameters.begin(), median, diameters.end());
+  return *median / 8;
+}
+
+/// The simplex method on two sets of distinct points, fed with arcs by tree searches.
+class ColumnGeneration
+{
+public:
+  ColumnGeneration(Backend& backend, const Coupling& start)
+    : Host(backend.Host())
+    , X(*start.X)
+    , Y(*start.Y)
+    , Simplex(Supplies(this->X, this->Y))
+    , OverX(this->X.Tree, start.F->Slopes)
+    , OverY(this->Y.Tree, start.G->Slopes)
+    , F(backend.Download(start.F->Values))
+    , G(backend.Download(start.G->Values))
+  {
+  }
+
+  /// Returns the number of rounds.
+  int Solve(double radius)
+  {
+    const double square = std::pow(Diameter(this->X, this->Y), 2);
+    const double tolerance = std::max(2e-14 * square, 1e-300);
+    radius = std::max(radius, 1e3 * tolerance);
+    bool feasible = false;
+    for (int round = 0;; ++round)
+    {
+      this->Host.Progress(1 - std::pow(0.85, round));
+      double t0 = omp_get_wtime();
+      const CheapArcs fromX(this->Host, this->X.Tree, this->Y.Tree, this->OverY, this->G);
+      double violation = 0;
+      for (int i = 0; i < this->X.Size(); ++i)
+      {
+        violation = std::max(violation, this->F[i] - fromX.Lowest[i]);
+      }
+      if (feasible && violation <= 2 * tolerance)
+      {
+        this->F = fromX.Lowest;
+        return round;
+      }
+      if (round == 0)
+      {
+        this->F = fromX.Lowest;
+      }
+      const CheapArcs fromY(this->Host, this->Y.Tree, this->X.Tree, this->OverX, this->F);
+      if (round == 0)
+      {
+        this->G = fromY.Lowest;
+      }
+      const std::vector<Arc> arcs = this->Arcs(fromX, fromY);
+
+      if (!feasible)
+      {
+        std::vector<double> prices = this->F;
+        prices.insert(prices.end(), this->G.begin(), this->G.end());
+        for (double& price : prices)
+        {
+          price += radius;
+        }
+        this->Simplex.PriceSlack(std::move(prices));
+        radius = std::min(Knob("GROW", 1.5) * radius, std::max(radius, square));
+      }
+      double t1 = omp_get_wtime();
+      auto pivots = this->Simplex.Optimize(this->Host, arcs, tolerance);
+      feasible = this->Simplex.Slack() == 0;
+      if (getenv("MONGE_TRACE"))
+      {
+        fprintf(stderr,
+          "round %d arcs %zu search %.3f simplex %.3f pivots %zu slack %g violation %g radius %g\n",
+          round, arcs.size(), t1 - t0, omp_get_wtime() - t1, pivots,
+          Simplex.Slack() * Quantum * X.Size(), violation, radius);
+      }
+      const std::vector<double>& potentials = this->Simplex.Potentials();
+      std::copy_n(potentials.begin(), this->X.Size(), this->F.begin());
+      for (int j = 0; j < this->Y.Size(); ++j)
+      {
+        this->G[j] = -potentials[this->X.Size() + j];
+      }
+    }
+  }
+
+  /// Fills in the plan's cost, gap and shipments, between the points as their measures number them.
+  void Describe(ExactPlan& plan) const
+  {
+    this->Simplex.ForEachFlow(
+      [&](const Arc& arc, std::int64_t flow)
+      {
+        const int j = arc.To - this->X.Size();
+        const double mass = static_cast<double>(flow) * Quantum;
+        plan.Shipments.push_back({ this->X.Tree.Order[arc.From], this->Y.Tree.Order[j], mass });
+        plan.Cost += mass * arc.Cost;
+        plan.DualityGap += mass * std::max(arc.Cost - this->F[arc.From] - this->G[j], 0.0);
+      });
+  }
+
+  /// The target point that a little more mass at each of some points would go to.
+  std::vector<int> Partners(const Points& points)
+  {
+    const TileTree tree(this->Host, points);
+    const CheapArcs arcs(this->Host, tree, this->Y.Tree, this->OverY, this->G);
+    std::vector<int> partners(points.Size());
+    for (std::size_t i = 0; i < partners.size(); ++i)
+    {
+      partners[tree.Order[i]] = this->Y.Tree.Order[arcs.Columns[i * CheapArcs::PerRow]];
+    }
+    return partners;
+  }
+
+private:
+  std::vector<Arc> Arcs(const CheapArcs& fromX, const CheapArcs& fromY) const
+  {
+    constexpr std::size_t perRow = CheapArcs::PerRow;
+    std::vector<Arc> arcs;
+    const auto add = [&](int i, int j)
+    {
+      arcs.push_back({ i, this->X.Size() + j,
+        HalfSquaredDistance(this->X.Tree.View(), i, this->Y.Tree.View(), j) });
+    };
+    for (std::size_t k = 0; k < fromX.Columns.size(); ++k)
+    {
+      if (fromX.Columns[k] >= 0)
+      {
+        add(static_cast<int>(k / perRow), fromX.Columns[k]);
+      }
+    }
+    for (std::size_t k = 0; k < fromY.Columns.size(); ++k)
+    {
+      const int i = fromY.Columns[k];
+      const int j = static_cast<int>(k / perRow);
+      if (i >= 0 &&
+        std::count(&fromX.Columns[i * perRow], &fromX.Columns[i * perRow] + perRow, j) == 0)
+      {
+        add(i, j);
+      }
+    }
+    return arcs;
+  }
+
+  Context& Host;
+  const Sites& X;
+  const Sites& Y;
+  NetworkSimplex Simplex;
+  Pruner OverX;
+  Pruner OverY;
+  std::vector<double> F;
+  std::vector<double> G;
+};
+
+/// Shares each shipment between piles among their members, in turn, which keeps the plan sparse.
+std::vector<Shipment> Unpile(std::vector<Shipment> shipments, int Shipment::*end,
+  const Piles& piles, const std::vector<double>& weights)
+{
+  std::stable_sort(shipments.begin(), shipments.end(),
+    [&](const Shipment& a, const Shipment& b) { return a.*end < b.*end; });
+  std::vector<Shipment> result;
+  int pile = -1;
+  int member = 0;
+  double room = 0;
+  for (Shipment shipment : shipments)
+  {
+    if (shipment.*end != pile)
+    {
+      pile = shipment.*end;
+      member = piles.Starts[pile];
+      room = weights[piles.Members[member]];
+    }
+    for (double left = shipment.Mass; left > 0;)
+    {
+      const bool last = member + 1 == piles.Starts[pile + 1];
+      const double crumb = 1e-12 * weights[piles.Members[member]];
+      shipment.*end = piles.Members[member];
+      shipment.Mass = last || left <= room + crumb ? left : room;
+      result.push_back(shipment);
+      left -= shipment.Mass;
+      room -= shipment.Mass;
+      if (!last && room <= crumb)
+      {
+        room = weights[piles.Members[++member]];
+      }
+    }
+  }
+  return result;
+}
+}
+
+ExactPlan SolveExactly(Backend& backend, const Measure& source, const Measure& target)
+{
+  const Piles x(source);
+  const Piles y(target);
+  const double extent = Extent(x.Merged) + Extent(y.Merged);
+  const double spacing =
+    std::max(Spacing(x.Merged, backend.Host()), Spacing(y.Merged, backend.Host()));
+  const double blur = extent > 1e-100 ? std::max(Knob("BLUR", 1) * spacing, 1e-3 * extent) : 1;
+
+  double t0 = omp_get_wtime();
+  Pyramid xs(backend, x.Merged, blur);
+  Pyramid ys(backend, y.Merged, blur);
+  const double tolerance = Knob("TOL", 1e-3);
+  constexpr int iterationLimit = 500;
+  Entropy entropy{ blur * blur, 0, false, tolerance / 10 };
+  entropy.Single = UseSingle(Precision::Automatic, *xs.All(), *ys.All(), entropy.Epsilon, 1e-4);
+  int iterations = 0;
+  const Coupling start = [&]
+  {
+    const Context::Stage stage(backend.Host(), 0, 0.2);
+    return SolveAcross(backend, xs.All(), ys.All(),
+      Anneal(backend, xs, ys, *ys.All(),
+        { entropy, Precision::Automatic, tolerance / 10, iterationLimit }, iterations),
+      entropy, { [=](double /*value*/) { return tolerance; }, iterationLimit });
+  }();
+  if (getenv("MONGE_TRACE"))
+  {
+    fprintf(stderr, "sinkhorn %.3f s, blur %g its %d + %d\n", omp_get_wtime() - t0, blur,
+      iterations, start.Iterations);
+  }
+
+  const Context::Stage stage(backend.Host(), 0.2, 1);
+  ColumnGeneration solver(backend, start);
+  ExactPlan plan;
+  plan.Rounds = solver.Solve(Knob("RADIUS", 0.5) * entropy.Epsilon);
+  solver.Describe(plan);
+
+  // All members of a pile get its mean destination, so that a flow does not tear a split point.
+  Points sums(x.Merged.Size(), source.Dimension());
+  std::vector<double> sent(x.Merged.Size());
+  for (const Shipment& shipment : plan.Shipments)
+  {
+    sent[shipment.From] += shipment.Mass;
+    for (int d = 0; d < sums.Dimension; ++d)
+    {
+      sums[shipment.From][d] += shipment.Mass * y.Merged.Positions[shipment.To][d];
+    }
+  }
+  plan.Destinations = Support(source).size() < source.Size()
+    ? Subset(y.Merged.Positions, solver.Partners(source.Positions))
+    : Points(source.Size(), source.Dimension());
+  plan.Shipments = Unpile(Unpile(std::move(plan.Shipments), &Shipment::To, y, target.Weights),
+    &Shipment::From, x, source.Weights);
+  for (std::size_t pile = 0; pile < sent.size(); ++pile)
+  {
+    for (int member = x.Starts[pile]; member < x.Starts[pile + 1]; ++member)
+    {
+      for (int d = 0; d < sums.Dimension; ++d)
+      {
+        plan.Destinations[x.Members[member]][d] = sums[pile][d] / sent[pile];
+      }
+    }
+  }
+  return plan;
+}
+}
