@@ -1,0 +1,46 @@
+# The VTK module, its Python package and, for the Plugin layer, the ParaView plugin. The module is
+# built apart from the plugin, so that plain VTK programs can use it too.
+
+set(BUILD_SHARED_LIBS ON)
+if(MONGEKIT_LAYERS STREQUAL "Plugin")
+  # Without a component, ParaView asks for all of Qt.
+  find_package(ParaView REQUIRED COMPONENTS RemotingCore)
+else()
+  find_package(VTK 9 REQUIRED)
+endif()
+
+vtk_module_scan(
+  MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/VTK/vtk.module"
+  REQUEST_MODULES MongeKit::Filters
+  PROVIDES_MODULES modules
+  HIDE_MODULES_FROM_CACHE ON)
+vtk_module_build(
+  MODULES ${modules}
+  PACKAGE MongeKit
+  INSTALL_EXPORT MongeKit
+  HEADERS_DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/mongekit"
+  CMAKE_DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/MongeKit")
+
+if(TARGET VTK::WrappingPythonCore)
+  set(python_folder "${CMAKE_INSTALL_LIBDIR}/python")
+  vtk_module_wrap_python(
+    MODULES ${modules}
+    PYTHON_PACKAGE mongekit
+    INSTALL_HEADERS OFF
+    BUILD_STATIC OFF
+    MODULE_DESTINATION "${python_folder}"
+    LIBRARY_DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  set(package "${PROJECT_BINARY_DIR}/${python_folder}/mongekit/__init__.py")
+  file(CONFIGURE OUTPUT "${package}" CONTENT
+    "\"\"\"MongeKit's VTK filters.\"\"\"\n\nfrom .vtkMongeFilters import *\n")
+  install(FILES "${package}" DESTINATION "${python_folder}/mongekit")
+endif()
+
+if(MONGEKIT_LAYERS STREQUAL "Plugin")
+  paraview_plugin_scan(
+    PLUGIN_FILES "${PROJECT_SOURCE_DIR}/Plugin/paraview.plugin"
+    PROVIDES_PLUGINS plugins
+    ENABLE_BY_DEFAULT ON
+    HIDE_PLUGINS_FROM_CACHE ON)
+  paraview_plugin_build(PLUGINS ${plugins} LIBRARY_SUBDIRECTORY mongekit)
+endif()

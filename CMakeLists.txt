@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.21)
+# ParaView's MPI targets need C.
+project(MongeKit VERSION 0.1.0 LANGUAGES C CXX)
+
+set(MONGEKIT_LAYERS "Plugin" CACHE STRING "Build Core alone, Core with VTK, or the ParaView Plugin")
+set_property(CACHE MONGEKIT_LAYERS PROPERTY STRINGS Core VTK Plugin)
+option(MONGEKIT_CUDA "Build the CUDA back end, if the CUDA Toolkit is found" ON)
+option(MONGEKIT_TESTS "Build the tests and benchmarks" ON)
+option(MONGEKIT_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(MONGEKIT_EXTERNAL_DATA "" CACHE PATH "The folder of real scans; tests that need it skip without")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/CMake")
+include(MongeKitCompilers)
+
+add_subdirectory(Filters/Core)
+if(MONGEKIT_LAYERS MATCHES "^(VTK|Plugin)$")
+  include(MongeKitModule)
+elseif(NOT MONGEKIT_LAYERS STREQUAL "Core")
+  message(FATAL_ERROR "MONGEKIT_LAYERS must be Core, VTK or Plugin, not ${MONGEKIT_LAYERS}.")
+endif()
+
+# What users run, without the tests.
+add_custom_target(product)
+foreach(target IN ITEMS MongeCore Filters vtkMongeFiltersPython MongeKit)
+  if(TARGET ${target})
+    add_dependencies(product ${target})
+  endif()
+endforeach()
+
+if(MONGEKIT_TESTS)
+  enable_testing()
+  add_subdirectory(Testing)
+endif()

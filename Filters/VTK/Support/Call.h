@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "vtkDataObject.h"
+#include "vtkSmartPointer.h"
+
+#include <vector>
+
+namespace monge
+{
+/// One execution of a filter.
+struct Call
+{
+  using Connections = std::vector<std::vector<vtkSmartPointer<vtkDataObject>>>;
+
+  Connections Inputs;                  ///< By port, then by connection.
+  std::vector<vtkDataObject*> Outputs; ///< Empty, and of the types that NewOutput gave.
+  std::vector<double> Times;           ///< The filter's own time steps, if it makes any.
+  int Step = 0;                        ///< The one asked for.
+
+  /// Null if an optional port is not connected.
+  vtkDataObject* Input(int port = 0) const
+  {
+    return this->Inputs[port].empty() ? nullptr : this->Inputs[port][0].Get();
+  }
+
+  template <class T>
+  T* Output(int port) const
+  {
+    return T::SafeDownCast(this->Outputs[port]);
+  }
+};
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/**
+ * @class vtkMongeAlgorithm
+ * @brief The base of MongeKit's filters.
+ *
+ * It is the one place where a failure becomes an error message and empty outputs. It also reports
+ * progress, honors AbortExecute, and gives filters that play in time their frames.
+ */
+
+#ifndef vtkMongeAlgorithm_h
+#define vtkMongeAlgorithm_h
+
+#include "vtkDataObjectAlgorithm.h"
+#include "vtkMongeFiltersModule.h" // For the export macro
+#include "vtkSmartPointer.h"       // For NewOutput
+
+#include <memory> // For the internals
+#include <string> // For ArrayName
+#include <vector> // For Times
+
+namespace monge
+{
+class Backend;
+struct Call;
+class Context;
+struct Report;
+}
+
+class VTKMONGEFILTERS_EXPORT vtkMongeAlgorithm : public vtkDataObjectAlgorithm
+{
+public:
+  vtkAbstractTypeMacro(vtkMongeAlgorithm, vtkDataObjectAlgorithm);
+  void PrintSelf(ostream& os, vtkIndent indent) override;
+
+  enum Devices
+  {
+    DEVICE_AUTOMATIC,
+    DEVICE_CPU,
+    DEVICE_CUDA
+  };
+
+  ///@{
+  /// Where the arithmetic runs. By default, on a GPU if there is one and the work is large.
+  vtkSetClampMacro(Device, int, DEVICE_AUTOMATIC, DEVICE_CUDA);
+  vtkGetMacro(Device, int);
+  ///@}
+
+  ///@{
+  /// The default, 0, is all. Results do not depend on it.
+  vtkSetClampMacro(NumberOfThreads, int, 0, VTK_INT_MAX);
+  vtkGetMacro(NumberOfThreads, int);
+  ///@}
+
+  ///@{
+  /// A filter that makes its own time steps reads a time-varying input once, at this time.
+  vtkSetMacro(InputTime, double);
+  vtkGetMacro(InputTime, double);
+  ///@}
+
+  vtkMongeAlgorithm(const vtkMongeAlgorithm&) = delete;
+  void operator=(const vtkMongeAlgorithm&) = delete;
+
+protected:
+  vtkMongeAlgorithm();
+  ~vtkMongeAlgorithm() override;
+
+  /// Fills the outputs, or throws.
+  virtual void Execute(monge::Call& call) = 0;
+
+  /// An empty output for a port, given the first input or null. By default, polygonal data.
+  virtual vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input);
+
+  /// The time steps of a filter that makes its own. It may throw. Execute then gets the same
+  /// inputs for every frame, until Forget is called.
+  virtual std::vector<double> Times() { return {}; }
+
+  /// Drops what has been kept between frames, because an input or a property has changed.
+  virtual void Forget() {}
+
+  /// The array chosen by SetInputArrayToProcess, or nothing.
+  std::string ArrayName(int index);
+  void SetPointArray(int index, const char* name);
+
+  /// The context lasts until Forget.
+  monge::Context& Host();
+  std::unique_ptr<monge::Backend> NewBackend(double pairs);
+  void Warn(const monge::Report& report);
+
+  int FillInputPortInformation(int port, vtkInformation* info) override;
+  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestUpdateExtent(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+
+private:
+  bool SnapshotIsStale();
+  void Run(vtkInformation* request, vtkInformationVector** inputs, vtkInformationVector* outputs);
+
+  int Device = DEVICE_AUTOMATIC;
+  int NumberOfThreads = 0;
+  double InputTime = 0;
+
+  struct Internals;
+  std::unique_ptr<Internals> State;
+};
+
+#endif

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeBuildFiberBundle.h"
+
+#include "Error.h"
+#include "Support/Bundles.h"
+#include "Support/Call.h"
+#include "Support/Reading.h"
+#include "Support/Writing.h"
+
+#include "vtkDataArray.h"
+#include "vtkObjectFactory.h"
+#include "vtkPolyData.h"
+
+vtkStandardNewMacro(vtkMongeBuildFiberBundle);
+
+void vtkMongeBuildFiberBundle::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "BaseNeighbors: " << this->BaseNeighbors << "\n";
+}
+
+vtkMongeBuildFiberBundle::~vtkMongeBuildFiberBundle() = default;
+
+vtkMongeBuildFiberBundle::vtkMongeBuildFiberBundle() = default;
+
+void vtkMongeBuildFiberBundle::Execute(monge::Call& call)
+{
+  vtkDataSet* input = monge::SingleDataSet(call.Input());
+  if (this->ArrayName(0).empty() || this->ArrayName(1).empty())
+  {
+    throw monge::InvalidInput("Choose point arrays for BaseCoordinates and FiberCoordinates.");
+  }
+  const monge::Points base = monge::ReadPointArray(input, this->ArrayName(0), "Input");
+  const monge::Bundle bundle = monge::BuildBundle(this->Host(), base,
+    monge::ReadPointArray(input, this->ArrayName(1), "Input"), this->BaseNeighbors);
+
+  auto* output = call.Output<vtkPolyData>(0);
+  monge::WriteBundle(input, bundle.FiberOf, bundle.Links, output);
+  monge::AddPointArray(output, monge::NewArray("FiberId", bundle.FiberOf));
+  monge::AddPointArray(output, monge::NewArray("BaseCoordinates", base));
+  monge::AddPointArray(output, monge::NewArray("FiberCoordinates", bundle.FiberCoordinates));
+}

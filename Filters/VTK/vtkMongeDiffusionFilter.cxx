@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeDiffusionFilter.h"
+
+#include "Diffusion/DiffusionMap.h"
+#include "Support/Writing.h"
+
+#include "vtkDataArray.h"
+#include "vtkTable.h"
+
+#include <numeric>
+
+void vtkMongeDiffusionFilter::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "BaseBandwidth: " << this->BaseBandwidth << "\n";
+  os << indent << "NumberOfCoordinates: " << this->NumberOfCoordinates << "\n";
+  os << indent << "ShowEmbedding: " << this->ShowEmbedding << "\n";
+  os << indent << "DiffusionTime: " << this->DiffusionTime << "\n";
+  os << indent << "Alpha: " << this->Alpha << "\n";
+  os << indent << "Tolerance: " << this->Tolerance << "\n";
+}
+
+vtkMongeDiffusionFilter::~vtkMongeDiffusionFilter() = default;
+
+vtkMongeDiffusionFilter::vtkMongeDiffusionFilter() = default;
+
+monge::DiffusionOptions vtkMongeDiffusionFilter::Options() const
+{
+  const monge::DiffusionOptions options{ this->NumberOfCoordinates, this->DiffusionTime,
+    this->Alpha, this->Tolerance };
+  options.Check();
+  return options;
+}
+
+std::optional<double> vtkMongeDiffusionFilter::UnlessZero(double value)
+{
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
+
+void vtkMongeDiffusionFilter::WriteEmbedding(
+  const monge::Embedding& map, vtkDataObject* output) const
+{
+  if (this->ShowEmbedding)
+  {
+    monge::MovePoints(output, map.Coordinates);
+  }
+  monge::AddPointArray(output, monge::NewArray("DiffusionCoordinates", map.Coordinates));
+  monge::AddPointArray(output, monge::NewArray("Component", map.Component));
+  monge::AddField(output, monge::NewArray("Eigenvalues", map.Eigenvalues));
+  monge::AddFields(output, map.Details);
+}
+
+void vtkMongeDiffusionFilter::WriteSpectrum(const monge::Embedding& map, vtkTable* table)
+{
+  std::vector<int> indices(map.Eigenvalues.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  table->AddColumn(monge::NewArray("Index", indices));
+  table->AddColumn(monge::NewArray("Eigenvalue", map.Eigenvalues));
+  table->AddColumn(monge::NewArray("Residual", map.Residuals));
+  monge::AddColumns(table, std::vector(indices.size(), &map.Details));
+}

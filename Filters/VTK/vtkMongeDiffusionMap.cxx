@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeDiffusionMap.h"
+
+#include "Diffusion/DiffusionMap.h"
+#include "Diffusion/GaussianKernel.h"
+#include "Support/Call.h"
+#include "Support/DistanceTable.h"
+#include "Support/Reading.h"
+#include "Support/Writing.h"
+
+#include "vtkInformation.h"
+#include "vtkObjectFactory.h"
+#include "vtkPointData.h"
+#include "vtkPolyData.h"
+#include "vtkTable.h"
+
+namespace
+{
+/// Gives each point its row's other columns, such as names and labels.
+void CarryColumns(vtkTable* table, const monge::DistanceTable& distances, vtkPolyData* output)
+{
+  vtkPointData* data = output->GetPointData();
+  data->CopyAllOn();
+  for (const std::string& name : distances.Columns)
+  {
+    data->CopyFieldOff(name.c_str());
+  }
+  data->CopyAllocate(table->GetRowData());
+  for (std::size_t i = 0; i < distances.Rows.size(); ++i)
+  {
+    data->CopyData(table->GetRowData(), distances.Rows[i], static_cast<vtkIdType>(i));
+  }
+}
+}
+
+vtkStandardNewMacro(vtkMongeDiffusionMap);
+
+void vtkMongeDiffusionMap::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "BaseNeighbors: " << this->BaseNeighbors << "\n";
+}
+
+vtkMongeDiffusionMap::~vtkMongeDiffusionMap() = default;
+
+vtkMongeDiffusionMap::vtkMongeDiffusionMap()
+{
+  this->SetNumberOfOutputPorts(2);
+}
+
+int vtkMongeDiffusionMap::FillInputPortInformation(int port, vtkInformation* info)
+{
+  this->Superclass::FillInputPortInformation(port, info);
+  info->Append(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkTable");
+  return 1;
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeDiffusionMap::NewOutput(int port, vtkDataObject* input)
+{
+  if (port == 1)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  return monge::NewMovable(vtkTable::SafeDownCast(input) == nullptr ? input : nullptr);
+}
+
+void vtkMongeDiffusionMap::Execute(monge::Call& call)
+{
+  const monge::DiffusionOptions options = this->Options();
+  monge::GaussianOptions gaussian{ UnlessZero(this->GetBaseBandwidth()), {} };
+  if (this->BaseNeighbors != 0)
+  {
+    gaussian.Neighbors = this->BaseNeighbors;
+  }
+
+  auto* table = vtkTable::SafeDownCast(call.Input());
+  const monge::DistanceTable distances =
+    table != nullptr ? monge::ReadDistanceTable(table) : monge::DistanceTable();
+  monge::Report choices;
+  const monge::Kernel kernel = table != nullptr
+    ? monge::DistanceKernel(this->Host(), distances.Distances, gaussian, choices)
+    : monge::CloudKernel(this->Host(),
+        monge::ReadMeasure(call.Input(), { this->ArrayName(0) }, "Input").Positions, gaussian,
+        choices);
+  monge::Embedding map =
+    monge::DiffusionMap(*this->NewBackend(kernel.Work()), kernel, options, "Input");
+  map.Details.Values.merge(choices.Values);
+
+  if (table != nullptr)
+  {
+    monge::WriteCloud(map.Coordinates, call.Output<vtkPolyData>(0));
+    CarryColumns(table, distances, call.Output<vtkPolyData>(0));
+  }
+  else
+  {
+    monge::CopyInput(call.Input(), call.Outputs[0]);
+  }
+  this->WriteEmbedding(map, call.Outputs[0]);
+  WriteSpectrum(map, call.Output<vtkTable>(1));
+  this->Warn(map.Details);
+}

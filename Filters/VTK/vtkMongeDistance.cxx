@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeDistance.h"
+
+#include "Losses/ClosestPoint.h"
+#include "Support/Call.h"
+#include "Support/LossProblem.h"
+#include "Support/Writing.h"
+
+#include "vtkDataArray.h"
+#include "vtkObjectFactory.h"
+#include "vtkTable.h"
+
+vtkStandardNewMacro(vtkMongeDistance);
+
+vtkMongeDistance::~vtkMongeDistance() = default;
+
+vtkMongeDistance::vtkMongeDistance()
+{
+  this->SetNumberOfOutputPorts(2);
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeDistance::NewOutput(int port, vtkDataObject* input)
+{
+  if (port == 1)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  if (input != nullptr && input->IsA("vtkDataSet") != 0)
+  {
+    return vtk::TakeSmartPointer(input->NewInstance());
+  }
+  return monge::NewMovable(input);
+}
+
+void vtkMongeDistance::Execute(monge::Call& call)
+{
+  const monge::LossProblem problem = this->ReadProblem(call);
+  const monge::Evaluation result = monge::Comparison(
+    *problem.Device, problem.Recipe, problem.Source, problem.Target, problem.Options)
+                                     .Evaluate(problem.Source.Positions);
+  const std::vector<double> distances =
+    monge::ClosestDistances(*problem.Device, problem.Source, problem.Target);
+
+  vtkDataObject* output = call.Outputs[0];
+  monge::CopyInput(call.Input(), output);
+  if (problem.Recipe.HasVelocity)
+  {
+    monge::AddPointArray(
+      output, monge::NewArray("Velocity", result.Velocity), monge::Role::Vectors);
+  }
+  monge::AddPointArray(output, monge::NewArray("Distance", distances), monge::Role::Scalars);
+  monge::AddFields(output, result.Details);
+  monge::AddColumns(call.Output<vtkTable>(1), { &result.Details });
+  this->Warn(result.Details);
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeGradientFlow.h"
+
+#include "Flows/GradientFlow.h"
+#include "Support/Call.h"
+#include "Support/LossProblem.h"
+#include "Support/Writing.h"
+
+#include "vtkCellArray.h"
+#include "vtkCellData.h"
+#include "vtkObjectFactory.h"
+#include "vtkPolyData.h"
+#include "vtkTable.h"
+
+namespace
+{
+void WriteTrajectories(
+  const monge::GradientFlow& flow, const monge::Call& call, vtkPolyData* output)
+{
+  const auto paths = static_cast<vtkIdType>(flow.Tracked().size());
+  monge::Points points(0, flow.TrackedAt(0).Dimension);
+  std::vector<double> times;
+  for (int step = 0; step <= call.Step; ++step)
+  {
+    const std::vector<double>& values = flow.TrackedAt(step).Values;
+    points.Values.insert(points.Values.end(), values.begin(), values.end());
+    times.insert(times.end(), paths, call.Times[step]);
+  }
+  vtkNew<vtkCellArray> lines;
+  for (vtkIdType path = 0; path < paths; ++path)
+  {
+    // A line needs two points, even before it has any length.
+    lines->InsertNextCell(std::max(call.Step, 1) + 1);
+    for (int step = 0; step <= std::max(call.Step, 1); ++step)
+    {
+      lines->InsertCellPoint(std::min(step, call.Step) * paths + path);
+    }
+  }
+  output->SetLines(lines);
+  monge::WriteCloud(points, output);
+  monge::AddPointArray(output, monge::NewArray("Time", times), monge::Role::Scalars);
+  output->GetCellData()->AddArray(monge::NewArray("InputId", flow.Tracked()));
+}
+}
+
+struct vtkMongeGradientFlow::Internals
+{
+  Internals(monge::LossProblem problem, const monge::FlowOptions& options)
+    : Problem(std::move(problem))
+    , Flow(*this->Problem.Device, this->Problem.Recipe, std::move(this->Problem.Source),
+        std::move(this->Problem.Target), this->Problem.Options, options)
+  {
+  }
+
+  monge::LossProblem Problem;
+  monge::GradientFlow Flow;
+  int NextToWarnOf = 0;
+};
+
+vtkStandardNewMacro(vtkMongeGradientFlow);
+
+void vtkMongeGradientFlow::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "TimeStep: " << this->TimeStep << "\n";
+  os << indent << "Duration: " << this->Duration << "\n";
+  os << indent << "NumberOfTrajectories: " << this->NumberOfTrajectories << "\n";
+  os << indent << "CacheSize: " << this->CacheSize << "\n";
+}
+
+vtkMongeGradientFlow::~vtkMongeGradientFlow() = default;
+
+vtkMongeGradientFlow::vtkMongeGradientFlow()
+{
+  this->SetNumberOfOutputPorts(3);
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeGradientFlow::NewOutput(int port, vtkDataObject* input)
+{
+  if (port == 1)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  return monge::NewMovable(port == 0 ? input : nullptr);
+}
+
+std::vector<double> vtkMongeGradientFlow::Times()
+{
+  return monge::FlowOptions{ this->TimeStep, this->Duration }.Times();
+}
+
+void vtkMongeGradientFlow::Forget()
+{
+  this->State = nullptr;
+}
+
+void vtkMongeGradientFlow::Execute(monge::Call& call)
+{
+  if (!this->State)
+  {
+    this->State = std::make_unique<Internals>(this->ReadProblem(call),
+      monge::FlowOptions{ this->TimeStep, this->Duration, this->CacheSize * 0x1p20,
+        static_cast<std::size_t>(std::max(this->NumberOfTrajectories, 0)) });
+  }
+  monge::GradientFlow& flow = this->State->Flow;
+  const monge::GradientFlow::Frame& frame = flow.At(call.Step);
+
+  vtkDataObject* output = call.Outputs[0];
+  monge::CopyInput(call.Input(), output);
+  if (const std::string& array = this->State->Problem.Coordinates; !array.empty())
+  {
+    monge::AddPointArray(output, monge::NewArray(array, frame.Positions));
+  }
+  else
+  {
+    monge::MovePoints(output, frame.Positions);
+  }
+  monge::AddPointArray(output, monge::NewArray("Velocity", frame.Velocity), monge::Role::Vectors);
+  monge::AddFields(output, flow.ReportAt(call.Step));
+
+  std::vector<const monge::Report*> reports;
+  for (int step = 0; step <= call.Step; ++step)
+  {
+    reports.push_back(&flow.ReportAt(step));
+  }
+  auto* table = call.Output<vtkTable>(1);
+  table->AddColumn(monge::NewArray(
+    "Time", std::vector<double>(call.Times.begin(), call.Times.begin() + call.Step + 1)));
+  monge::AddColumns(table, reports);
+  WriteTrajectories(flow, call, call.Output<vtkPolyData>(2));
+
+  for (int& step = this->State->NextToWarnOf; step <= call.Step; ++step)
+  {
+    this->Warn(*reports[step]);
+  }
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeHorizontalDiffusionMap.h"
+
+#include "Diffusion/BundleKernel.h"
+#include "Diffusion/DiffusionMap.h"
+#include "Error.h"
+#include "Support/Bundles.h"
+#include "Support/Call.h"
+#include "Support/Writing.h"
+
+#include "vtkImageData.h"
+#include "vtkInformation.h"
+#include "vtkInformationVector.h"
+#include "vtkObjectFactory.h"
+#include "vtkPolyData.h"
+#include "vtkStreamingDemandDrivenPipeline.h"
+#include "vtkTable.h"
+
+namespace
+{
+constexpr int LargestImage = 4096;
+
+/// The first row is at the top, as in a printed matrix.
+void WriteMatrix(const std::vector<double>& pixels, int side, vtkImageData* image)
+{
+  std::vector<double> flipped;
+  for (std::ptrdiff_t row = side - 1; row >= 0; --row)
+  {
+    flipped.insert(flipped.end(), pixels.begin() + row * side, pixels.begin() + (row + 1) * side);
+  }
+  image->SetDimensions(side, side, 1);
+  image->SetSpacing(1.0 / side, 1.0 / side, 1);
+  monge::AddPointArray(image, monge::NewArray("Kernel", flipped), monge::Role::Scalars);
+}
+}
+
+vtkStandardNewMacro(vtkMongeHorizontalDiffusionMap);
+
+void vtkMongeHorizontalDiffusionMap::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "Kernel: " << this->Kernel << "\n";
+  os << indent << "FiberBandwidth: " << this->FiberBandwidth << "\n";
+  os << indent << "BaseMethod: " << this->BaseMethod << "\n";
+  os << indent << "KeepLinks: " << this->KeepLinks << "\n";
+  os << indent << "KernelImageSize: " << this->KernelImageSize << "\n";
+}
+
+vtkMongeHorizontalDiffusionMap::~vtkMongeHorizontalDiffusionMap() = default;
+
+vtkMongeHorizontalDiffusionMap::vtkMongeHorizontalDiffusionMap()
+{
+  this->SetNumberOfOutputPorts(4);
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeHorizontalDiffusionMap::NewOutput(
+  int port, vtkDataObject* input)
+{
+  if (port == 2)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  if (port == 3)
+  {
+    return vtkSmartPointer<vtkImageData>::New();
+  }
+  return this->Superclass::NewOutput(port, input);
+}
+
+int vtkMongeHorizontalDiffusionMap::RequestInformation(
+  vtkInformation* request, vtkInformationVector** inputs, vtkInformationVector* outputs)
+{
+  const int last = std::clamp(this->KernelImageSize, 0, LargestImage) - 1;
+  const int extent[6] = { 0, last, 0, last, 0, std::min(last, 0) };
+  outputs->GetInformationObject(3)->Set(
+    vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), extent, 6);
+  return this->Superclass::RequestInformation(request, inputs, outputs);
+}
+
+void vtkMongeHorizontalDiffusionMap::Execute(monge::Call& call)
+{
+  const monge::DiffusionOptions options = this->Options();
+  if (this->KernelImageSize > LargestImage)
+  {
+    throw monge::InvalidInput("KernelImageSize must be at most ", LargestImage, ".");
+  }
+  vtkDataSet* input = monge::SingleDataSet(call.Input());
+  const monge::Bundle bundle = monge::ReadBundle(input);
+  monge::Report choices;
+  const monge::Kernel kernel = monge::BundleKernel(this->Host(), bundle,
+    { this->Kernel == KERNEL_COUPLED, UnlessZero(this->GetBaseBandwidth()),
+      UnlessZero(this->FiberBandwidth) },
+    choices);
+  const auto backend = this->NewBackend(kernel.Work());
+  monge::Embedding total = monge::DiffusionMap(*backend, kernel, options, "The bundle");
+  const monge::Embedding base = monge::DiffusionMap(*backend,
+    { monge::BlockNorms(this->Host(), kernel, bundle.FiberOf, bundle.FiberCount), {} }, options,
+    "The base");
+  total.Details.Values.merge(choices.Values);
+
+  monge::WriteBundle(input, bundle.FiberOf,
+    this->KeepLinks ? bundle.Links : std::vector<monge::Link>(), call.Output<vtkPolyData>(0));
+  this->WriteEmbedding(total, call.Outputs[0]);
+  monge::WriteBase(input, bundle, call.Output<vtkPolyData>(1));
+  this->WriteEmbedding(base, call.Outputs[1]);
+  WriteSpectrum(total, call.Output<vtkTable>(2));
+  if (const int side = this->KernelImageSize; side > 0)
+  {
+    WriteMatrix(monge::Picture(this->Host(), kernel, side), side, call.Output<vtkImageData>(3));
+  }
+  this->Warn(total.Details);
+  this->Warn(base.Details);
+}

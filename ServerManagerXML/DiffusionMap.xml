@@ -1,0 +1,51 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="DiffusionMap" label="Diffusion Map" class="vtkMongeDiffusionMap">
+      <Documentation short_help="Embeds a cloud, or a table of distances, by a random walk on it.">
+        The kernel is exp(-d^2 / eps). Port 0 is the input, with the point arrays
+        DiffusionCoordinates and Component and the field Eigenvalues; for a table it is one point a
+        row, at its diffusion coordinates. Port 1 is a table of the spectrum.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection" port_index="0">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/><DataType value="vtkTable"/></DataTypeDomain>
+        <InputArrayDomain name="points" attribute_type="point" optional="1"/>
+        <Documentation>
+          A data set; or a square table of distances, as a column for each row or as one column named
+          Distances.
+        </Documentation>
+      </InputProperty>
+      @DiffusionOptions@
+      <IntVectorProperty name="BaseNeighbors" label="Base Neighbors" command="SetBaseNeighbors"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          Keeps a pair only if either point is among this many nearest of the other. With 0, the
+          bandwidth alone decides.
+        </Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="InputCoordinates" label="Input Coordinates" command="SetInputArrayToProcess"
+        number_of_elements="5" element_types="0 0 0 0 2" panel_visibility="advanced"
+        default_values="0;0;0;0;None" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="points" none_string="None">
+          <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          A point array of any dimension to use in place of the positions.
+        </Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      @Device@
+      @Threads@
+      <OutputPort index="0" name="Points"/>
+      <OutputPort index="1" name="Spectrum"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="1"/>
+        <PipelineIcon name="SpreadSheetView" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

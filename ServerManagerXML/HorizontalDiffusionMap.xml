@@ -1,0 +1,78 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="HorizontalDiffusionMap" label="Horizontal Diffusion Map" class="vtkMongeHorizontalDiffusionMap">
+      <Documentation short_help="Embeds every point of a fiber bundle, and every fiber as one point.">
+        The horizontal kernel H is Weight exp(-BaseDistance^2 / eps) on each link, and 1 on the
+        diagonal. The coupled kernel is (H G + G H) / 2, with G = exp(-d^2 / delta) within each
+        fiber. Port 0 has every point, and port 1 one point a fiber; each has the point arrays
+        DiffusionCoordinates and Component and the field Eigenvalues. Port 2 is a table of the
+        spectrum of port 0, and port 3 a picture of the kernel matrix.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection" port_index="0">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
+        <Documentation>
+          A bundle: points with FiberId, and two-point lines with Weight and BaseDistance.
+        </Documentation>
+      </InputProperty>
+      @DiffusionOptions@
+      <IntVectorProperty name="Kernel" label="Kernel" command="SetKernel"
+        number_of_elements="1" default_values="1">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Horizontal"/>
+          <Entry value="1" text="Coupled"/>
+        </EnumerationDomain>
+        <Documentation>
+          Horizontal moves only along the links between fibers. Coupled also diffuses within each
+          fiber.
+        </Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="FiberBandwidth" label="Fiber Bandwidth" command="SetFiberBandwidth"
+        number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The squared length delta in exp(-d^2 / delta) within a fiber. With 0, it follows the
+          spacing of the points.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="Kernel" value="1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="BaseMethod" label="Base Method" command="SetBaseMethod"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Frobenius"/>
+        </EnumerationDomain>
+        <Documentation>
+          Frobenius is the diffusion map of the norms of the blocks of the kernel.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="KeepLinks" label="Keep Links" command="SetKeepLinks"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Keeps the links on port 0, where they would hide the fibers.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="KernelImageSize" label="Kernel Image Size" command="SetKernelImageSize"
+        number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          The most pixels on a side of the picture of the kernel. With 0, there is no picture.
+        </Documentation>
+      </IntVectorProperty>
+      @Device@
+      @Threads@
+      <OutputPort index="0" name="Points"/>
+      <OutputPort index="1" name="Base"/>
+      <OutputPort index="2" name="Spectrum"/>
+      <OutputPort index="3" name="Kernel"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="1"/>
+        <View type="None" port="2"/>
+        <View type="None" port="3"/>
+        <PipelineIcon name="SpreadSheetView" port="2"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

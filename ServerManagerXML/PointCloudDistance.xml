@@ -1,0 +1,28 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="PointCloudDistance" label="Point Cloud Distance" class="vtkMongeDistance">
+      <Documentation short_help="Measures how far one cloud is from another.">
+        Port 0 is the input, with the field Loss and two point arrays: Velocity, which is minus the
+        gradient of the loss over the weight of the point, and Distance, to the nearest point of the
+        target. Port 1 is a table of the scalar results.
+      </Documentation>
+      @InputAndTarget@
+      <ProxyProperty name="Loss" label="Loss" command="SetLoss">
+        <ProxyListDomain name="proxy_list">
+          @LossesWithValue@
+        </ProxyListDomain>
+        <Documentation>How the clouds are compared.</Documentation>
+      </ProxyProperty>
+      @LossOptions@
+      @Coordinates@
+      @Device@
+      @Threads@
+      <OutputPort index="0" name="Points"/>
+      <OutputPort index="1" name="Results"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <PipelineIcon name="SpreadSheetView" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

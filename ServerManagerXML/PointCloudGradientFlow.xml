@@ -1,0 +1,59 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="PointCloudGradientFlow" label="Point Cloud Gradient Flow" class="vtkMongeGradientFlow">
+      <Documentation short_help="Moves one cloud towards another, down the gradient of a loss.">
+        The flow is a time series: each step adds TimeStep times the velocity to the points. Frames
+        are computed when they are first asked for; with no time asked for, the last is given. Port
+        0 is the moving input, with the point array Velocity and the field Loss. Port 1 is a table
+        of the loss so far. Port 2 holds the paths of the points so far.
+      </Documentation>
+      @InputAndTarget@
+      <ProxyProperty name="Loss" label="Loss" command="SetLoss">
+        <ProxyListDomain name="proxy_list">
+          @LossesWithVelocity@
+        </ProxyListDomain>
+        <Documentation>How the clouds are compared.</Documentation>
+      </ProxyProperty>
+      <DoubleVectorProperty name="TimeStep" label="Time Step" command="SetTimeStep"
+        number_of_elements="1" default_values="0.05">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The time between frames. With a transport loss, a step of 1 goes the whole way.
+        </Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Duration" label="Duration" command="SetDuration"
+        number_of_elements="1" default_values="5">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>The time of the last frame.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="NumberOfTrajectories" label="Number Of Trajectories" command="SetNumberOfTrajectories"
+        number_of_elements="1" default_values="1000" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          The most paths to draw. They are spread evenly over the points.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="CacheSize" label="Cache Size" command="SetCacheSize"
+        number_of_elements="1" default_values="1024" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          The megabytes of frames to keep. Others are computed again when they are needed.
+        </Documentation>
+      </IntVectorProperty>
+      @LossOptions@
+      @Coordinates@
+      @Device@
+      @Threads@
+      @Time@
+      <OutputPort index="0" name="Points"/>
+      <OutputPort index="1" name="Loss"/>
+      <OutputPort index="2" name="Trajectories"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="1"/>
+        <View type="None" port="2"/>
+        <PipelineIcon name="XYChartView" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>
