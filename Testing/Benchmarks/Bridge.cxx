@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Core behind a C interface, for ours.py. The benchmarks run in the peers' Python, which cannot
+// import ParaView's VTK.
+
+#include "BareLoop.h"
+
+#include "Flows/GradientFlow.h"
+#include "Losses/ClosestPoint.h"
+#include "Losses/ExactTransport.h"
+#include "Losses/FixedSinkhorn.h"
+#include "Losses/GaussianMixture.h"
+#include "Losses/KernelNorm.h"
+#include "Losses/Transport/SoftMinimum.h"
+
+#include <chrono>
+#include <iostream>
+
+using namespace monge;
+
+/// Mirrored by Request in ours.py.
+struct Request
+{
+  const char* Loss;
+  const double* X;
+  const double* Y;
+  const double* A;
+  const double* B;
+  int Rows;
+  int Columns;
+  int Dimension;
+  int Threads;
+  int Steps; ///< Of a flow, or 0.
+  int UseDouble;
+  double Length;
+  double Reach;
+  double Tolerance;
+  double* Velocity;
+  double Value;
+  int Iterations;
+};
+
+namespace
+{
+Measure MeasureOf(const double* points, const double* weights, int count, int dimension)
+{
+  Measure measure{ Points(count, dimension), { weights, weights + count } };
+  std::copy_n(points, measure.Positions.Values.size(), measure.Positions.Values.begin());
+  return measure;
+}
+
+LossRecipe RecipeOf(const Request& request)
+{
+  SinkhornOptions sinkhorn{ request.Length, {}, request.Tolerance };
+  if (request.Reach > 0)
+  {
+    sinkhorn.Reach = request.Reach;
+  }
+  const auto kernel = [&](Profile shape, double smoothing) {
+    return KernelNorm({ shape, request.Length, smoothing });
+  };
+  const std::map<std::string, LossRecipe> recipes{ { "sinkhorn", Sinkhorn(sinkhorn) },
+    { "fixed", FixedSinkhorn(sinkhorn) }, { "exact", ExactTransport() }, { "chamfer", Chamfer() },
+    { "mixture", GaussianMixture(request.Length) }, { "gaussian", kernel(Profile::Gaussian, 0) },
+    { "exponential", kernel(Profile::Exponential, 1e-5) },
+    { "energy", kernel(Profile::Energy, 1e-5) } };
+  return recipes.at(request.Loss);
+}
+
+template <class F>
+double Seconds(const F& f)
+{
+  const auto start = std::chrono::steady_clock::now();
+  f();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Calls f(backend, source, target), which returns seconds. A failure gives -1.
+template <class F>
+double Serve(const Request& request, const F& f)
+{
+  try
+  {
+    Context context(request.Threads);
+    return f(*MakeCpuBackend(context),
+      MeasureOf(request.X, request.A, request.Rows, request.Dimension),
+      MeasureOf(request.Y, request.B, request.Columns, request.Dimension));
+  }
+  catch (const std::exception& error)
+  {
+    std::cerr << error.what() << '\n';
+    return -1;
+  }
+}
+}
+
+/// The loss with its gradient, from unsorted points; or a whole flow, and its last frame's.
+extern "C" double TimeLoss(Request* request)
+{
+  return Serve(*request,
+    [&](Backend& backend, const Measure& x, const Measure& y)
+    {
+      const LossRecipe recipe = RecipeOf(*request);
+      const ComparisonOptions options{ Lengths::Absolute,
+        request->UseDouble != 0 ? Precision::Double : Precision::Automatic };
+      Evaluation result;
+      const double seconds = Seconds(
+        [&]
+        {
+          if (request->Steps == 0)
+          {
+            result = Comparison(backend, recipe, x, y, options).Evaluate(x.Positions);
+            return;
+          }
+          GradientFlow flow(backend, recipe, x, y, options, { 0.05, 0.05 * request->Steps });
+          result.Velocity = flow.At(request->Steps).Velocity;
+          result.Details = flow.ReportAt(request->Steps);
+        });
+      std::copy(result.Velocity.Values.begin(), result.Velocity.Values.end(), request->Velocity);
+      request->Value = result.Details.Get<double>("Loss");
+      result.Details.Values.try_emplace("Iterations", 0);
+      request->Iterations = result.Details.Get<int>("Iterations");
+      return seconds;
+    });
+}
+
+/// One soft-minimum over all pairs, at a blur so wide that no batch is skipped.
+extern "C" double TimeSoftMin(Request* request)
+{
+  return Serve(*request,
+    [&](Backend& backend, const Measure& x, const Measure& y)
+    {
+      const Sites rows(backend, x);
+      const Sites columns(backend, y);
+      const Vector level = backend.Zeros(y.Size());
+      Vector out = backend.Allocate(x.Size());
+      SoftMinimum soft(backend, rows, columns, {}, { 1, 0, true });
+      return Seconds([&] { soft.Apply(level, out); });
+    });
+}
+
+extern "C" double TimeBareLoop(Request* request)
+{
+  return Serve(*request,
+    [&](Backend& backend, const Measure& x, const Measure& y)
+    {
+      const auto floats = [&](const Measure& measure)
+      {
+        const TileTree tree(backend.Host(), measure.Positions);
+        return std::vector<float>(tree.Coordinates.begin(), tree.Coordinates.end());
+      };
+      const std::vector<float> rows = floats(x);
+      const std::vector<float> columns = floats(y);
+      std::vector<float> sums(x.Size());
+      return Seconds(
+        [&] { BareLoop(backend.Host(), rows.data(), columns.data(), request->Rows, sums.data()); });
+    });
+}

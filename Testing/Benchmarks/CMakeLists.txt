@@ -1,0 +1,5 @@
+# The benchmarks call Core through this library, in the process that also runs the peers.
+add_library(MongeBench MODULE Bridge.cxx BareLoop.cxx)
+target_include_directories(MongeBench PRIVATE .)
+target_link_libraries(MongeBench PRIVATE MongeCore hwy::hwy)
+mongekit_warn(MongeBench)

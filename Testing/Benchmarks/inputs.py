@@ -1,0 +1,70 @@
+"""The benchmarks' clouds. All are about one unit across, so one blur suits them all."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from ours import Array
+
+Pair = tuple[Array, Array]
+
+
+def _directions(count: int, seed: int) -> Array:
+    points = np.random.default_rng(seed).normal(size=(count, 3))
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def apart(count: int) -> Pair:
+    """A sphere and an ellipsoid, most of whose points lie far from the other surface."""
+    ellipsoid = [0.6, 0.55, 0.5] + [0.35, 0.25, 0.15] * _directions(count, 1)
+    return 0.4 + 0.3 * _directions(count, 0), ellipsoid
+
+
+def overlapping(count: int) -> Pair:
+    """Two samples of one sphere."""
+    return 0.4 + 0.3 * _directions(count, 0), 0.4 + 0.3 * _directions(count, 1)
+
+
+def clusters(count: int, dimension: int = 3) -> Pair:
+    """Two far clusters, with 1% of the mass to carry from one to the other."""
+
+    def sample(share: float, seed: int) -> Array:
+        points = 0.5 + 0.03 * np.random.default_rng(seed).normal(size=(count, dimension))
+        points[:, 0] += np.where(np.arange(count) < round(share * count), -0.3, 0.3)
+        return points
+
+    return sample(0.5, 0), sample(0.51, 1)
+
+
+def tutorial(count: int) -> Pair:
+    """A disc and a crescent in the unit square, like the two pictures of Feydy's tutorial."""
+    x, y = np.random.default_rng(0).random((2, 40 * count, 2))
+
+    def inside(points: Array, centre: tuple[float, float], radius: float) -> np.ndarray:
+        return np.linalg.norm(points - centre, axis=1) < radius
+
+    crescent = inside(y, (0.62, 0.6), 0.3) & ~inside(y, (0.5, 0.5), 0.27)
+    return x[inside(x, (0.25, 0.25), 0.17)][:count], y[crescent][:count]
+
+
+def scans(*names: str) -> Callable[[int], Pair]:
+    """Two real scans, whole, in units of the second one's size."""
+
+    def load(_: int) -> Pair:
+        from plyfile import PlyData
+
+        folder = Path(os.environ["MONGEKIT_EXTERNAL_DATA"], "scans")
+        vertices = [PlyData.read(folder / name)["vertex"] for name in names]
+        x, y = (np.stack([v["x"], v["y"], v["z"]], 1).astype(float) for v in vertices)
+        size = 2 * np.sqrt(y.var(0).sum())
+        return x / size, y / size
+
+    return load
+
+
+GENERATED = {"apart": apart, "overlapping": overlapping, "clusters": clusters}
+SCANS = {
+    "bunny": scans("bunny/bun045.ply", "bunny/bun000.ply"),
+    "lidar": scans("lidar/source.ply", "lidar/target.ply"),
+}

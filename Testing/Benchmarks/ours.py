@@ -1,0 +1,68 @@
+"""MongeKit's Core, called through Bridge.cxx."""
+
+import ctypes
+import functools
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+THREADS = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
+
+
+@dataclass
+class Result:
+    seconds: float
+    loss: float
+    velocity: Array
+    iterations: int = 0
+
+
+class Request(ctypes.Structure):
+    _fields_ = [
+        ("loss", ctypes.c_char_p),
+        *[(name, ctypes.c_void_p) for name in ("x", "y", "a", "b")],
+        *[(name, ctypes.c_int) for name in ("n", "m", "dimension", "threads", "steps", "double")],
+        *[(name, ctypes.c_double) for name in ("length", "reach", "tolerance")],
+        ("velocity", ctypes.c_void_p),
+        ("value", ctypes.c_double),
+        ("iterations", ctypes.c_int),
+    ]
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    return ctypes.CDLL(os.environ["MONGEKIT_BENCH_LIBRARY"])
+
+
+def run(
+    loss: str,
+    x: Array,
+    y: Array,
+    length: float = 1.0,
+    *,
+    reach: float = 0.0,
+    tolerance: float = 1e-4,
+    steps: int = 0,
+    double: bool = False,
+    weights: tuple[Array, Array] | None = None,
+    entry: str = "TimeLoss",
+) -> Result:
+    """A loss with its velocity, in absolute lengths, timed from the unsorted points."""
+    a, b = weights or (np.ones(len(x)), np.ones(len(y)))
+    arrays = [np.ascontiguousarray(array, np.float64) for array in (x, y, a, b)]
+    velocity = np.zeros(x.shape)
+    request = Request(
+        loss.encode(),
+        *[array.ctypes.data for array in arrays],
+        *(len(x), len(y), x.shape[1], THREADS, steps, double),
+        *(length, reach, tolerance, velocity.ctypes.data),
+    )
+    function = getattr(library(), entry)
+    function.restype = ctypes.c_double
+    seconds = function(ctypes.byref(request))
+    if seconds < 0:
+        raise RuntimeError(f"{loss} failed")
+    return Result(seconds, request.value, velocity, request.iterations)

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(hwy REQUIRED)
+
+add_subdirectory(Core)
+add_subdirectory(Benchmarks)
+if(TARGET MongeKit::Filters)
+  add_subdirectory(VTK)
+endif()
+if(MONGEKIT_LAYERS STREQUAL "Plugin")
+  find_program(MONGEKIT_XVFB_RUN xvfb-run REQUIRED)
+  set(plugin_environment
+    "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/mongekit"
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/python"
+    "PYTHONDONTWRITEBYTECODE=1"
+    "MONGEKIT_EXTERNAL_DATA=${MONGEKIT_EXTERNAL_DATA}")
+  add_subdirectory(Python)
+  add_subdirectory(GUI)
+endif()

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Inputs and comparisons that the tests share.
+
+#include "Error.h"
+#include "Losses/Comparison.h"
+#include "Random.h"
+
+#include <gmock/gmock.h>
+
+namespace monge::testing
+{
+/// Uniform in a cube of side `side` whose lowest corner has all coordinates `corner`.
+inline Measure Box(int count, int dimension, int seed, double corner = 0, double side = 1)
+{
+  Random random(seed);
+  Points points(count, dimension);
+  for (double& x : points.Values)
+  {
+    x = corner + side * random.Uniform();
+  }
+  return Uniform(points);
+}
+
+/// On a sphere of radius 0.3 around the origin.
+inline Measure Sphere(int count, int seed)
+{
+  Random random(seed);
+  Points points(count, 3);
+  for (int i = 0; i < count; ++i)
+  {
+    const double z = 2 * random.Uniform() - 1;
+    const double angle = 2 * M_PI * random.Uniform();
+    points[i][0] = 0.3 * std::sqrt(1 - z * z) * std::cos(angle);
+    points[i][1] = 0.3 * std::sqrt(1 - z * z) * std::sin(angle);
+    points[i][2] = 0.3 * z;
+  }
+  return Uniform(points);
+}
+
+/// Points on the x axis, of equal weights unless some are given.
+inline Measure Line(const std::vector<double>& xs, const std::vector<double>& weights = {})
+{
+  Measure line = Uniform(Points(xs.size(), 3));
+  for (std::size_t i = 0; i < xs.size(); ++i)
+  {
+    line.Positions[i][0] = xs[i];
+  }
+  if (!weights.empty())
+  {
+    line.Weights = weights;
+  }
+  return line;
+}
+
+/// Weights that differ by a factor of up to 10, and sum to 1.
+inline Measure Weighted(Measure measure, int seed)
+{
+  Random random(seed);
+  for (double& weight : measure.Weights)
+  {
+    weight = 0.1 + 0.9 * random.Uniform();
+  }
+  const double mass = Mass(measure);
+  for (double& weight : measure.Weights)
+  {
+    weight /= mass;
+  }
+  return measure;
+}
+
+/// Each coordinate d becomes scales[d] x + shifts[d].
+inline Measure Mapped(
+  Measure measure, const std::vector<double>& scales, const std::vector<double>& shifts)
+{
+  for (std::size_t i = 0; i < measure.Size(); ++i)
+  {
+    for (int d = 0; d < measure.Dimension(); ++d)
+    {
+      measure.Positions[i][d] = scales[d] * measure.Positions[i][d] + shifts[d];
+    }
+  }
+  return measure;
+}
+
+inline double Norm(const std::vector<double>& values)
+{
+  double sum = 0;
+  for (const double value : values)
+  {
+    sum += value * value;
+  }
+  return std::sqrt(sum);
+}
+
+/// In the L2 norm.
+inline double RelativeError(std::vector<double> actual, const std::vector<double>& expected)
+{
+  EXPECT_EQ(actual.size(), expected.size());
+  for (std::size_t k = 0; k < std::min(actual.size(), expected.size()); ++k)
+  {
+    actual[k] -= expected[k];
+  }
+  return Norm(actual) / std::max(Norm(expected), 1e-300);
+}
+
+const ComparisonOptions InAbsolute{ Lengths::Absolute };
+const ComparisonOptions InDouble{ Lengths::Absolute, Precision::Double };
+
+inline Evaluation Compare(const LossRecipe& recipe, const Measure& x, const Measure& y,
+  const ComparisonOptions& options = InAbsolute, int threads = 0)
+{
+  Context context(threads);
+  return Comparison(*MakeCpuBackend(context), recipe, x, y, options).Evaluate(x.Positions);
+}
+
+/// Matches a function that throws InvalidInput with this in its message.
+inline auto Refuses(const std::string& cause)
+{
+  return ::testing::ThrowsMessage<InvalidInput>(::testing::HasSubstr(cause));
+}
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// What must hold for every loss that has a velocity.
+
+#include "Clouds.h"
+
+#include "Losses/ClosestPoint.h"
+#include "Losses/ExactTransport.h"
+#include "Losses/FixedSinkhorn.h"
+#include "Losses/GaussianMixture.h"
+#include "Losses/KernelNorm.h"
+
+namespace monge::testing
+{
+namespace
+{
+struct NamedLoss
+{
+  const char* Name;
+  LossRecipe Recipe;
+  bool IsDivergence = true;
+};
+
+class EveryLoss : public ::testing::TestWithParam<NamedLoss>
+{
+protected:
+  static Evaluation Of(
+    const Measure& x, const Measure& y, const ComparisonOptions& options = InDouble)
+  {
+    return Compare(GetParam().Recipe, x, y, options);
+  }
+
+  const Measure X = Weighted(Box(40, 3, 1), 2);
+  const Measure Y = Weighted(Box(33, 3, 3, 0.3), 4);
+};
+
+TEST_P(EveryLoss, VelocityIsMinusTheGradientOverTheWeight)
+{
+  constexpr double h = 1e-6;
+  const Points direction = Box(40, 3, 5, -0.5).Positions;
+  const Points velocity = Of(this->X, this->Y).Velocity;
+  Measure ahead = this->X;
+  Measure behind = this->X;
+  double slope = 0;
+  for (std::size_t k = 0; k < direction.Values.size(); ++k)
+  {
+    ahead.Positions.Values[k] += h * direction.Values[k];
+    behind.Positions.Values[k] -= h * direction.Values[k];
+    slope -= this->X.Weights[k / 3] * velocity.Values[k] * direction.Values[k];
+  }
+  EXPECT_NEAR((Of(ahead, this->Y).Value - Of(behind, this->Y).Value) / (2 * h), slope,
+    1e-5 * std::abs(slope));
+}
+
+TEST_P(EveryLoss, SurveyCoordinatesAndUnitsChangeNothing)
+{
+  const auto far = [](const Measure& measure) {
+    return Mapped(measure, { 1e3, 1e3, 1e3 }, { 5e6, -4e6, 300 });
+  };
+  const Evaluation plain = Of(this->X, this->Y, {});
+  const Evaluation moved = Of(far(this->X), far(this->Y), {});
+  EXPECT_NEAR(moved.Value / std::pow(1e3, GetParam().Recipe.LengthPower) / plain.Value, 1, 1e-7);
+  EXPECT_LT(RelativeError(moved.Velocity.Values,
+              Mapped(Uniform(plain.Velocity), { 1e3, 1e3, 1e3 }, { 0, 0, 0 }).Positions.Values),
+    1e-5);
+}
+
+TEST_P(EveryLoss, MasslessPointsChangeNothingAndGetFiniteVelocities)
+{
+  const auto padded = [](Measure measure, double x)
+  {
+    measure.Positions.Values.insert(measure.Positions.Values.end(), { x, 0.5, 0.5, 40, 0, 0 });
+    measure.Weights.insert(measure.Weights.end(), { 0, 0 });
+    return measure;
+  };
+  const Evaluation plain = Of(this->X, this->Y);
+  Evaluation result = Of(padded(this->X, 1.2), padded(this->Y, 0.1));
+  EXPECT_NEAR(result.Value / plain.Value, 1, 1e-9);
+  EXPECT_TRUE(std::isfinite(Norm(result.Velocity.Values)));
+  result.Velocity.Values.resize(plain.Velocity.Values.size());
+  EXPECT_LT(RelativeError(result.Velocity.Values, plain.Velocity.Values), 1e-6);
+}
+
+TEST_P(EveryLoss, ExtraConstantAxesChangeNothing)
+{
+  const auto lifted = [](const Measure& measure)
+  {
+    Measure result{ Points(measure.Size(), 6), measure.Weights };
+    for (std::size_t i = 0; i < measure.Size(); ++i)
+    {
+      std::copy_n(measure.Positions[i], 3, result.Positions[i] + 2);
+    }
+    return result;
+  };
+  const Evaluation plain = Of(this->X, this->Y);
+  const Evaluation high = Of(lifted(this->X), lifted(this->Y));
+  EXPECT_NEAR(high.Value / plain.Value, 1, 1e-8);
+  EXPECT_LT(
+    RelativeError(high.Velocity.Values, lifted(Uniform(plain.Velocity)).Positions.Values), 1e-6);
+}
+
+TEST_P(EveryLoss, OnePointAgainstItselfIsZero)
+{
+  for (const Lengths lengths : { Lengths::Relative, Lengths::Absolute })
+  {
+    const Evaluation result = Of(Line({ 7 }), Line({ 7 }), { lengths });
+    EXPECT_NEAR(result.Value, 0, 1e-15);
+    EXPECT_EQ(Norm(result.Velocity.Values), 0);
+  }
+}
+
+TEST_P(EveryLoss, DivergencesAreSymmetricAndVanishOnEqualInputs)
+{
+  if (!GetParam().IsDivergence)
+  {
+    GTEST_SKIP() << "It looks one way only.";
+  }
+  EXPECT_NEAR(Of(this->X, this->Y).Value / Of(this->Y, this->X).Value, 1, 1e-8);
+  const Measure large = Weighted(Box(700, 3, 6), 7);
+  const Evaluation same = Of(large, large, InAbsolute);
+  EXPECT_NEAR(same.Value, 0, 1e-12);
+  EXPECT_LT(Norm(same.Velocity.Values), 1e-6);
+}
+
+TEST_P(EveryLoss, TheNumberOfThreadsChangesNoBit)
+{
+  const Measure x = Weighted(Sphere(1500, 1), 2);
+  const Measure y = Box(1700, 3, 3, -0.1, 0.5);
+  const Evaluation one = Compare(GetParam().Recipe, x, y, {}, 1);
+  const Evaluation three = Compare(GetParam().Recipe, x, y, {}, 3);
+  EXPECT_EQ(one.Value, three.Value);
+  EXPECT_EQ(one.Velocity.Values, three.Velocity.Values);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, EveryLoss,
+  ::testing::Values(NamedLoss{ "ClosestPoint", ClosestPoint(), false },
+    NamedLoss{ "Chamfer", Chamfer() }, NamedLoss{ "GaussianMixture", GaussianMixture(0.2), false },
+    NamedLoss{ "GaussianKernel", KernelNorm({ Profile::Gaussian, 0.2, 0 }) },
+    NamedLoss{ "ExponentialKernel", KernelNorm({ Profile::Exponential, 0.2, 1e-5 }) },
+    NamedLoss{ "Energy", KernelNorm({ Profile::Energy, 1, 0 }) },
+    NamedLoss{ "ExactTransport", ExactTransport() },
+    NamedLoss{ "Sinkhorn", Sinkhorn({ 0.1, {}, 1e-9 }) },
+    NamedLoss{ "SinkhornWithReach", Sinkhorn({ 0.1, 0.5, 1e-9 }) },
+    NamedLoss{ "FixedSinkhorn", FixedSinkhorn({ 0.8 }, { 60, 0.8 }) }),
+  [](const auto& loss) { return loss.param.Name; });
+}
+}

@@ -1,0 +1,114 @@
+"""NumPy arrays into and out of ParaView's pipeline."""
+
+import numpy as np
+from paraview import simple
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+
+
+def polydata(points, **arrays):
+    points = np.asarray(points, float)
+    padded = np.zeros((len(points), 3))
+    padded[:, : points.shape[1]] = points
+    result = vtkPolyData()
+    result.SetPoints(vtkPoints())
+    result.GetPoints().SetData(numpy_to_vtk(padded, deep=True))
+    for name, values in arrays.items():
+        array = numpy_to_vtk(np.ascontiguousarray(values), deep=True)
+        array.SetName(name)
+        result.GetPointData().AddArray(array)
+    return result
+
+
+def produce(data_object):
+    source = simple.TrivialProducer()
+    source.GetClientSideObject().SetOutput(data_object)
+    source.UpdatePipeline()
+    return source
+
+
+def cloud(points, **arrays):
+    return produce(polydata(points, **arrays))
+
+
+def output(source, port=0, time=None):
+    """A copy of a port's data. Fetch would merge the blocks of composite data."""
+    algorithm = source.GetClientSideObject()
+    if time is None:
+        algorithm.Update(port)
+    else:
+        simple.OutputPort(source, port).UpdatePipeline(time)
+    result = algorithm.GetOutputDataObject(port).NewInstance()
+    result.DeepCopy(algorithm.GetOutputDataObject(port))
+    return result
+
+
+def values(array):
+    if array.IsNumeric():
+        return vtk_to_numpy(array)
+    return np.array([array.GetValue(k) for k in range(array.GetNumberOfValues())])
+
+
+def positions(data_set):
+    return values(data_set.GetPoints().GetData())
+
+
+def point_array(data_set, name):
+    return values(data_set.GetPointData().GetAbstractArray(name))
+
+
+def cell_array(data_set, name):
+    return values(data_set.GetCellData().GetAbstractArray(name))
+
+
+def column(table, name):
+    return values(table.GetColumnByName(name))
+
+
+def field(data_object, name):
+    result = values(data_object.GetFieldData().GetAbstractArray(name))
+    return result[0] if len(result) == 1 else result
+
+
+def relative_error(actual, expected):
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
+def with_loss(source, loss, **options):
+    source.Loss = loss
+    for name, value in options.items():
+        setattr(source.Loss, name, value)
+    return source
+
+
+def messages(source, event):
+    """Updates a filter, and returns the text of the errors or warnings that it gave."""
+    heard = []
+
+    def listen(caller, name, text):
+        heard.append(text)
+
+    listen.CallDataType = "string0"
+    algorithm = source.GetClientSideObject()
+    listeners = [(o, o.AddObserver(event, listen)) for o in (algorithm, algorithm.GetExecutive())]
+    algorithm.Update()
+    for subject, tag in listeners:
+        subject.RemoveObserver(tag)
+    return "\n".join(heard)
+
+
+def warnings(source):
+    return messages(source, "WarningEvent")
+
+
+def refusal(source):
+    """The error that a filter gives. Its outputs must be empty."""
+    text = messages(source, "ErrorEvent")
+    algorithm = source.GetClientSideObject()
+    for port in range(algorithm.GetNumberOfOutputPorts()):
+        result = algorithm.GetOutputDataObject(port)
+        assert result.GetNumberOfElements(result.POINT) == 0
+        assert result.GetNumberOfElements(result.ROW) == 0
+        assert result.GetFieldData().GetNumberOfArrays() == 0
+    return text

@@ -1,0 +1,48 @@
+"""The main jobs on other people's scans and pictures."""
+
+import numpy as np
+import pytest
+from paraview import simple
+from scipy.spatial import cKDTree
+from support import column, field, output, point_array, positions, with_loss
+
+
+def test_one_bunny_scan_flows_onto_the_other_and_is_saved(data, tmp_path):
+    source, target = (
+        simple.OpenDataFile(str(data / f"scans/bunny/{name}.ply")) for name in ("bun045", "bun000")
+    )
+    flow = simple.PointCloudGradientFlow(Input=source, Target=target, TimeStep=1, Duration=3)
+    simple.SaveData(str(tmp_path / "flow.pvd"), flow, WriteTimeSteps=1)
+
+    saved = simple.OpenDataFile(str(tmp_path / "flow.pvd"))
+    assert list(saved.TimestepValues) == [0, 1, 2, 3]
+    first, last = output(saved, time=0), output(saved, time=3)
+    assert np.array_equal(positions(first), positions(output(source)))
+    assert np.array_equal(positions(last), positions(output(flow, time=3)))
+    assert field(last, "Loss") < 1e-3 * field(first, "Loss")
+    assert column(output(flow, 1, time=3), "Converged").all()
+    gaps = cKDTree(positions(output(target))).query(positions(last))[0]
+    assert np.median(gaps) < 1e-3
+
+
+def test_one_density_flows_onto_the_other(data):
+    source, target = (
+        simple.SampleDensity(Input=simple.PNGSeriesReader(FileNames=[str(path)]))
+        for path in (data / "densities/density_a.png", data / "densities/density_b.png")
+    )
+    flow = simple.PointCloudGradientFlow(Input=source, Target=target, Lengths="Absolute")
+    curve = column(output(with_loss(flow, "Sinkhorn", Blur=0.01), 1, time=5), "Loss")
+    # Transport closes a twentieth of the distance in each step.
+    assert curve[:41] == pytest.approx(curve[0] * 0.95 ** (2 * np.arange(41)), rel=0.02)
+    assert curve[-1] < 1e-4 * curve[0]
+
+
+def test_a_tooth_has_a_smooth_diffusion_map(data):
+    tooth = simple.OpenDataFile(str(data / "teeth/meshes/a15.ply"))
+    result = output(simple.DiffusionMap(Input=tooth))
+    eigenvalues = field(result, "Eigenvalues")
+    assert eigenvalues[0] == 1 and (np.diff(eigenvalues) < 0).all() and eigenvalues[-1] > 0.98
+    assert result.GetNumberOfPolys() == output(tooth).GetNumberOfPolys()
+    coordinates = point_array(result, "DiffusionCoordinates")
+    neighbours = cKDTree(positions(result)).query(positions(result), 2)[1][:, 1]
+    assert (coordinates - coordinates[neighbours]).std() < 0.05 * coordinates.std()
