@@ -1,6 +1,6 @@
 """The gradient flows of J. Feydy's "Minimizing a distance between two point clouds" (2022)."""
 
-from gallery import DATA, Pictures, Proxy, canvas, sheet
+from gallery import DATA, Pictures, Proxy, canvas, expect_warnings, sheet
 from paraview import simple
 from PIL import Image
 
@@ -34,6 +34,8 @@ def film(loss: Loss, target_picture: str) -> dict[str, Image.Image]:
         flow.Loss = loss[0]
         for name, value in loss[1].items():
             setattr(flow.Loss, name, value)
+        if loss[0] == "Chamfer":
+            expect_warnings(flow)  # A few points feel the whole target, and overshoot.
         arrows = simple.Glyph(
             Input=flow,
             GlyphType="2D Glyph",
@@ -47,7 +49,7 @@ def film(loss: Loss, target_picture: str) -> dict[str, Image.Image]:
 
         stage.show(target, PointSize=5, Position=[0, 0, -0.01])
         stage.show(flow, "Color", (-1, 1), PointSize=5)
-        stage.show(arrows, DiffuseColor=[0.1] * 3, LineWidth=1.5, Position=[0, 0, 0.01])
+        stage.show(arrows, DiffuseColor=[0.1] * 3, Ambient=0, LineWidth=1.5, Position=[0, 0, 0.01])
         stage.look(bounds=(0, 1, 0, 1, 0, 0), zoom=1.3)
         return {f"t = {time}": stage.snap(time) for time in TIMES}
 

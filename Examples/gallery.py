@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from paraview import simple
 from PIL import Image, ImageDraw, ImageFont
 
@@ -20,6 +21,7 @@ class Canvas:
 
     def __init__(self, side: int) -> None:
         self.side = side
+        self.shown: list[Proxy] = []
         self.view = simple.GetActiveViewOrCreate("RenderView")
         self.view.ViewSize = [2 * side, 2 * side]
         self.view.UseColorPaletteForBackground = 0
@@ -36,9 +38,11 @@ class Canvas:
         **properties: object,
     ) -> None:
         """Shows a source in gray, or colored by a point array over a span of its values."""
+        self.shown.append(source)
         display = simple.Show(source, self.view)
         display.ColorArrayName = ["POINTS", ""]
         display.AmbientColor = display.DiffuseColor = GRAY
+        display.Ambient, display.Diffuse = 0.35, 0.7
         if by:
             simple.ColorBy(display, ("POINTS", by))
             table = display.LookupTable
@@ -56,15 +60,17 @@ class Canvas:
         zoom: float = 1.0,
     ) -> None:
         """Fits the bounds, or everything shown, into the view."""
-        simple.Render(self.view)
-        self.view.CameraFocalPoint = [0, 0, 0]
-        self.view.CameraPosition = list(towards_camera)
-        self.view.CameraViewUp = list(up)
-        if bounds:
-            self.view.ResetCamera(*bounds)
+        if bounds is None:
+            boxes = np.array([source.GetDataInformation().GetBounds() for source in self.shown])
+            low, high = boxes[:, ::2].min(0), boxes[:, 1::2].max(0)
         else:
-            self.view.ResetCamera()
-        self.view.CameraParallelScale /= zoom
+            low, high = np.array(bounds[::2]), np.array(bounds[1::2])
+        center, radius = (low + high) / 2, np.linalg.norm(high - low) / 2
+        simple.Render(self.view)  # The first render resets the camera.
+        self.view.CameraFocalPoint = center.tolist()
+        self.view.CameraPosition = (center + 4 * radius * np.array(towards_camera)).tolist()
+        self.view.CameraViewUp = list(up)
+        self.view.CameraParallelScale = radius / zoom
 
     def snap(self, time: float | None = None) -> Image.Image:
         if time is not None:
@@ -74,6 +80,7 @@ class Canvas:
             return Image.open(file.name).convert("RGB").reduce(2)
 
     def clear(self) -> None:
+        self.shown.clear()
         simple.HideAll(self.view)
 
 
@@ -83,6 +90,11 @@ def canvas(side: int = 260) -> Iterator[Canvas]:
     yield Canvas(side)
     for _, source in sorted(simple.GetSources().items(), key=lambda item: -int(item[0][1])):
         simple.Delete(source)
+
+
+def expect_warnings(source: Proxy) -> None:
+    """Keeps a filter quiet, in an example that shows the very thing it would warn of."""
+    source.GetClientSideObject().AddObserver("WarningEvent", lambda *_: None)
 
 
 def sheet(rows: dict[str, dict[str, Image.Image]]) -> Image.Image:

@@ -1,10 +1,8 @@
 """Horizontal diffusion maps of a strip of 50 x 20 points, with eps 0.2 and delta 0.01."""
 
-from gallery import Canvas, Pictures, Proxy, canvas, sheet
+from gallery import Canvas, Pictures, Proxy, canvas, expect_warnings, sheet
 from paraview import simple
 from PIL import Image
-
-FROM_ABOVE = ((0.5, -1, 0.9), (0, 0, 1))
 
 
 def seamless_strip() -> Proxy:
@@ -28,10 +26,13 @@ def seamless_strip() -> Proxy:
 
 
 def panels(stage: Canvas, bundle: Proxy) -> dict[str, Image.Image]:
-    def panel(source: Proxy, by: str, *camera: tuple[float, ...], **style: Proxy) -> Image.Image:
+    def panel(source: Proxy, by: str, oblique: bool = False, **style: Proxy) -> Image.Image:
         stage.clear()
         stage.show(source, by, **style)
-        stage.look(*camera[:2], zoom=1.15 if camera else 1.3)
+        if oblique:
+            stage.look((0.5, -1, 0.9), (0, 0, 1), zoom=1.1)
+        else:
+            stage.look(zoom=1.3)
         return stage.snap()
 
     def solve(kernel: str, embed: bool) -> Proxy:
@@ -43,23 +44,22 @@ def panels(stage: Canvas, bundle: Proxy) -> dict[str, Image.Image]:
             ShowEmbedding=embed,
             KernelImageSize=1000,
         )
-        # The horizontal kernel alone never joins different v: that warning is the point here.
-        result.GetClientSideObject().AddObserver("WarningEvent", lambda *_: None)
+        expect_warnings(result)  # The horizontal kernel alone never joins different v.
         return result
 
-    dots = {"Representation": "Points", "PointSize": 8, "Ambient": 1, "Diffuse": 0}
+    dots: dict[str, Proxy] = {"Representation": "Points", "PointSize": 8, "Ambient": 1, "Diffuse": 0}
     v = "FiberCoordinates"
     maps = {kernel: solve(kernel, True) for kernel in ("Horizontal", "Coupled")}
-    result = {"the strip, by v": panel(solve("Coupled", False), v, *FROM_ABOVE, span=(-1, 1))}
+    result = {"the strip, by v": panel(solve("Coupled", False), v, oblique=True, span=(-1, 1))}
     for kernel, embedding in maps.items():
         matrix = simple.OutputPort(embedding, 3)
-        result[f"{kernel.lower()} kernel"] = panel(matrix, "Kernel", span=(0, 0.25), colors="X Ray")
+        result[f"{kernel.lower()} kernel"] = panel(matrix, "Kernel", span=(0, 0.1), colors="X Ray")
     for kernel, embedding in maps.items():
         result[f"{kernel.lower()} map, by v"] = panel(
-            embedding, v, *FROM_ABOVE, span=(-1, 1), **dots
+            embedding, v, oblique=True, span=(-1, 1), **dots
         )
     base = simple.OutputPort(maps["Coupled"], 1)
-    result["base map, by u"] = panel(base, "BaseAngle", (0, 0, 1), span=(0, 6.3), **dots)
+    result["base map, by u"] = panel(base, "BaseAngle", span=(0, 6.3), **dots)
     return result
 
 

@@ -4,7 +4,7 @@ file(GLOB files CONFIGURE_DEPENDS "test_*.py")
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
   string(REPLACE "test_" "Python." name "${name}")
-  add_test(NAME "${name}" COMMAND "${MONGEKIT_XVFB_RUN}" -a
+  add_test(NAME "${name}" COMMAND ${with_display}
     "$<TARGET_FILE:ParaView::pvpython>" --dr "${CMAKE_CURRENT_SOURCE_DIR}/run.py" "${file}")
   set_tests_properties("${name}" PROPERTIES
     ENVIRONMENT "${plugin_environment}"
