@@ -47,7 +47,12 @@ def panels(stage: Canvas, bundle: Proxy) -> dict[str, Image.Image]:
         expect_warnings(result)  # The horizontal kernel alone never joins different v.
         return result
 
-    dots: dict[str, Proxy] = {"Representation": "Points", "PointSize": 8, "Ambient": 1, "Diffuse": 0}
+    dots: dict[str, Proxy] = {
+        "Representation": "Points",
+        "PointSize": 8,
+        "Ambient": 1,
+        "Diffuse": 0,
+    }
     v = "FiberCoordinates"
     maps = {kernel: solve(kernel, True) for kernel in ("Horizontal", "Coupled")}
     result = {"the strip, by v": panel(solve("Coupled", False), v, oblique=True, span=(-1, 1))}

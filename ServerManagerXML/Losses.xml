@@ -111,6 +111,14 @@
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>The standard deviation of the Gaussians.</Documentation>
       </DoubleVectorProperty>
+      <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
+        number_of_elements="1" default_values="0.001" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The relative error allowed in the velocity of large clouds, which are summed by a tree.
+          With 0, all pairs are summed.
+        </Documentation>
+      </DoubleVectorProperty>
     </Proxy>
     <Proxy name="Gaussian Kernel" gives="Value Velocity" class="vtkMongeGaussianKernelLoss">
       <Documentation>
@@ -121,6 +129,14 @@
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>
           The unit of r. Points further apart than a few of these do not see each other.
+        </Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
+        number_of_elements="1" default_values="0.001" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The relative error allowed in the velocity of large clouds, which are summed by a tree.
+          With 0, all pairs are summed.
         </Documentation>
       </DoubleVectorProperty>
     </Proxy>
@@ -141,6 +157,14 @@
           It may be 0.
         </Documentation>
       </DoubleVectorProperty>
+      <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
+        number_of_elements="1" default_values="0.001" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The relative error allowed in the velocity of large clouds, which are summed by a tree.
+          With 0, all pairs are summed.
+        </Documentation>
+      </DoubleVectorProperty>
     </Proxy>
     <Proxy name="Energy" gives="Value Velocity" class="vtkMongeEnergyLoss">
       <Documentation>
@@ -157,6 +181,14 @@
         <Documentation>
           Added to the squared distance, in units of Scale squared, to round the tip of the kernel.
           It may be 0.
+        </Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
+        number_of_elements="1" default_values="0.001" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The relative error allowed in the velocity of large clouds, which are summed by a tree.
+          With 0, all pairs are summed.
         </Documentation>
       </DoubleVectorProperty>
     </Proxy>

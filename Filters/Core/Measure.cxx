@@ -139,6 +139,13 @@ std::vector<int> Support(const Measure& measure)
   return indices;
 }
 
+void Append(Measure& measure, const Measure& more)
+{
+  std::vector<double>& values = measure.Positions.Values;
+  values.insert(values.end(), more.Positions.Values.begin(), more.Positions.Values.end());
+  measure.Weights.insert(measure.Weights.end(), more.Weights.begin(), more.Weights.end());
+}
+
 Points Subset(const Points& points, const std::vector<int>& indices)
 {
   Points subset(indices.size(), points.Dimension);

@@ -66,6 +66,9 @@ double Extent(const Measure& measure);
 /// The indices of the points that carry mass.
 std::vector<int> Support(const Measure& measure);
 
+/// Adds the points of `more`, which have the same dimension.
+void Append(Measure& measure, const Measure& more);
+
 Points Subset(const Points& points, const std::vector<int>& indices);
 Measure Subset(const Measure& measure, const std::vector<int>& indices);
 }

@@ -50,17 +50,19 @@ Measure MeasureOf(const double* points, const double* weights, int count, int di
 
 LossRecipe RecipeOf(const Request& request)
 {
-  SinkhornOptions sinkhorn{ request.Length, {}, request.Tolerance };
+  SinkhornOptions sinkhorn{ request.Length };
+  sinkhorn.Tolerance = request.Tolerance > 0 ? request.Tolerance : sinkhorn.Tolerance;
   if (request.Reach > 0)
   {
     sinkhorn.Reach = request.Reach;
   }
   const auto kernel = [&](Profile shape, double smoothing) {
-    return KernelNorm({ shape, request.Length, smoothing });
+    return KernelNorm({ shape, request.Length, smoothing }, request.Tolerance);
   };
   const std::map<std::string, LossRecipe> recipes{ { "sinkhorn", Sinkhorn(sinkhorn) },
     { "fixed", FixedSinkhorn(sinkhorn) }, { "exact", ExactTransport() }, { "chamfer", Chamfer() },
-    { "mixture", GaussianMixture(request.Length) }, { "gaussian", kernel(Profile::Gaussian, 0) },
+    { "mixture", GaussianMixture(request.Length, request.Tolerance) },
+    { "gaussian", kernel(Profile::Gaussian, 0) },
     { "exponential", kernel(Profile::Exponential, 1e-5) },
     { "energy", kernel(Profile::Energy, 1e-5) } };
   return recipes.at(request.Loss);

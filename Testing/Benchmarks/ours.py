@@ -3,7 +3,9 @@
 import ctypes
 import functools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,3 +68,16 @@ def run(
     if seconds < 0:
         raise RuntimeError(f"{loss} failed")
     return Result(seconds, request.value, velocity, request.iterations)
+
+
+def with_peak_memory(run: Callable[[], Result]) -> tuple[Result, int]:
+    """Also the most bytes by which the process grew, inputs' copies included."""
+
+    def resident(key: str) -> int:
+        status = Path("/proc/self/status").read_text()
+        return 1024 * int(status.split(key)[1].split()[0])
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = resident("VmRSS:")
+    return run(), resident("VmHWM:") - before

@@ -7,7 +7,6 @@
 #include <Eigen/Eigenvalues>
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
 namespace monge
@@ -298,11 +297,6 @@ Eigenpairs LargestEigenpairs(
     x = a.Filter(x, low, cut, std::max(1, static_cast<int>(degree)));
     ritz = RayleighRitz(a, x);
     const double before = std::exchange(worst, ritz.Residuals.head(count).maxCoeff());
-    if (getenv("MONGE_TRACE"))
-    {
-      fprintf(stderr, "width %d degree %g low %g cut %.9f last %.9f worst %g\n", width, degree, low,
-        cut, last, worst);
-    }
 
     if (degree == longest)
     {

@@ -3,7 +3,6 @@
 
 #include "Error.h"
 #include "Losses/Transport/Divergence.h"
-#include "Losses/Transport/Pyramid.h"
 
 namespace monge
 {
@@ -24,20 +23,21 @@ public:
 
   Evaluation Evaluate(const Measure& source) override
   {
-    const Pyramid x(this->Device, source, this->Options.Blur);
+    const auto all = std::make_shared<const Sites>(this->Device, source);
+    const SharedSites x = WithMass(this->Device, all, source);
     Entropy entropy{ std::pow(this->Options.Blur, 2), this->Options.Softness() };
-    entropy.Single = UseSingle(this->Wanted, *x.All(), *this->Target, entropy.Epsilon, 1e-4);
+    entropy.Single = UseSingle(this->Wanted, *all, *this->Target, entropy.Epsilon, 1e-4);
     if (!this->TargetWithin || entropy.Single != this->TargetWasSingle)
     {
       this->TargetWithin =
         this->Iterate(this->Target, this->Target, this->Target, entropy, 0, 0.25);
     }
     this->TargetWasSingle = entropy.Single;
-    const Divergence plans{ this->Iterate(x.All(), x.Finest(), this->Target, entropy, 0.25, 0.75),
-      this->Iterate(x.All(), x.Finest(), x.Finest(), entropy, 0.75, 1), *this->TargetWithin };
+    const Divergence plans{ this->Iterate(all, x, this->Target, entropy, 0.25, 0.75),
+      this->Iterate(all, x, x, entropy, 0.75, 1), *this->TargetWithin };
 
     Evaluation result{ plans.Value(entropy),
-      x.All()->Tree.Unsort(plans.Velocity(this->Device, entropy)), {} };
+      all->Tree.Unsort(plans.Velocity(this->Device, entropy)), {} };
     result.Details.Set("Converged", plans.Across.Residual <= this->Options.Tolerance ? 1 : 0);
     result.Details.Set("Iterations", this->Schedule.Iterations);
     result.Details.Set("Residual", plans.Across.Residual);

@@ -2,7 +2,8 @@
 #include "Losses/GaussianMixture.h"
 
 #include "Error.h"
-#include "Losses/Transport/SoftMinimum.h"
+#include "Losses/Probe.h"
+#include "Losses/Transport/Blocks.h"
 
 #include <numeric>
 
@@ -10,28 +11,47 @@ namespace monge
 {
 namespace
 {
+/// Up to this many pairs, looking for stand-ins would cost more than it saves.
+constexpr double FewPairs = 1e8;
+
 class GaussianMixtureLoss final : public Loss
 {
 public:
-  GaussianMixtureLoss(Backend& backend, const Measure& target, Precision precision, double scale)
+  GaussianMixtureLoss(
+    Backend& backend, const Measure& target, Precision precision, double scale, double tolerance)
     : Device(backend)
-    , Target(backend, target)
+    , Target(std::make_shared<Sites>(backend, target))
     , Wanted(precision)
-    , Epsilon(scale * scale)
+    , Scale(scale)
+    , Tolerance(tolerance)
   {
   }
 
   Evaluation Evaluate(const Measure& source) override
   {
-    constexpr double accuracy = 1e-6;
     const Sites rows(this->Device, source);
     // A wide mixture's logarithms are near 0, where their rounding counts for more.
-    const double spread = std::min(1.0, std::pow(Extent(source), 2) / this->Epsilon);
-    const bool single = UseSingle(this->Wanted, rows, this->Target, this->Epsilon, 1e-5 * spread);
-    const Potential level{ this->Device.Zeros(this->Target.Size()), {} };
-    const Potential soft =
-      Extend(this->Device, rows, this->Target, level, { this->Epsilon, 0, single, accuracy });
+    const double epsilon = this->Scale * this->Scale;
+    const double spread = std::min(1.0, std::pow(Extent(source), 2) / epsilon);
+    const bool single = UseSingle(this->Wanted, rows, *this->Target, epsilon, 1e-5 * spread);
+    const bool large = 1.0 * rows.Size() * this->Target->Size() > FewPairs;
+    const SharedSites columns = large && this->Tolerance > 0
+      ? this->StandInsFor(Probe(source, rows.Tree.Order))
+      : this->Target;
 
+    Evaluation result = this->Sum(rows, *columns, single);
+    result.Details.Set("Precision", PrecisionName(single));
+    result.Details.Set("PointsSolved", rows.Size() + columns->Size());
+    return result;
+  }
+
+private:
+  Evaluation Sum(const Sites& rows, const Sites& columns, bool single) const
+  {
+    constexpr double accuracy = 1e-6;
+    const Potential level{ this->Device.Zeros(columns.Size()), {} };
+    const Potential soft = Extend(
+      this->Device, rows, columns, level, { this->Scale * this->Scale, 0, single, accuracy });
     const std::vector<double> values = this->Device.Download(soft.Values);
     Evaluation result{ std::inner_product(
                          values.begin(), values.end(), rows.HostWeights.begin(), 0.0),
@@ -40,21 +60,51 @@ public:
     {
       slope = -slope;
     }
-    result.Details.Set("Precision", PrecisionName(single));
     return result;
   }
 
-private:
+  SharedSites StandInsFor(const Probe& probe)
+  {
+    const Sites rows(this->Device, Uniform(probe.Sample.Positions));
+    const Evaluation exact = this->Sum(rows, *this->Target, false);
+    if (!this->Coarse)
+    {
+      this->Coarse.emplace(this->Device, this->Target, this->Scale);
+    }
+    for (Blocks& blocks = *this->Coarse; !blocks.IsExact();
+         blocks = blocks.Split(this->Device, std::vector(blocks.List.size(), 1)))
+    {
+      Evaluation rough = this->Sum(rows, *blocks.StandIns(), false);
+      for (std::size_t k = 0; k < exact.Velocity.Values.size(); ++k)
+      {
+        rough.Velocity.Values[k] -= exact.Velocity.Values[k];
+      }
+      const bool close =
+        Probe::Rms(rough.Velocity) <= this->Tolerance / 3 * Probe::Rms(exact.Velocity) &&
+        std::abs(rough.Value - exact.Value) <= this->Tolerance / 30 * std::abs(exact.Value);
+      if (close ||
+        std::all_of(blocks.List.begin(), blocks.List.end(),
+          [](const Blocks::Block& block) { return block.Exact; }))
+      {
+        break;
+      }
+    }
+    return this->Coarse->StandIns();
+  }
+
   Backend& Device;
-  Sites Target;
+  SharedSites Target;
   Precision Wanted;
-  double Epsilon;
+  double Scale;
+  double Tolerance;
+  std::optional<Blocks> Coarse;
 };
 }
 
-LossRecipe GaussianMixture(double scale)
+LossRecipe GaussianMixture(double scale, double tolerance)
 {
   RequirePositive("Scale", scale, " For no blur at all, choose Closest Point.");
-  return RecipeFor<GaussianMixtureLoss>(scale);
+  RequireNonNegative("Tolerance", tolerance);
+  return RecipeFor<GaussianMixtureLoss>(scale, tolerance);
 }
 }

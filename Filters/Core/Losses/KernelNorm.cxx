@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Losses/KernelNorm.h"
 
-#include "Compute/Cloud.h"
-#include "Compute/TilePairs.h"
+#include "Compute/Interpolation.h"
+#include "Compute/KernelSums.h"
 #include "Error.h"
+#include "Losses/Probe.h"
 
 #include <numeric>
 #include <optional>
@@ -12,84 +13,177 @@ namespace monge
 {
 namespace
 {
-/// One cloud's kernel sums at another's points.
-struct Field
+/// Up to this many points in both clouds, the dense sums are as fast as the tree.
+constexpr std::size_t DensePoints = 20000;
+
+double Dot(const std::vector<double>& a, const std::vector<double>& b)
 {
-  double Energy = 0;          ///< The sums' mean under the rows' weights.
-  std::vector<double> Forces; ///< In the rows' order, if they were asked for.
-};
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 class KernelNormLoss final : public Loss
 {
 public:
-  KernelNormLoss(Backend& backend, const Measure& target, Precision precision, RadialKernel kernel)
+  KernelNormLoss(
+    Backend& backend, Measure target, Precision precision, RadialKernel kernel, double tolerance)
     : Device(backend)
-    , Target(backend, target)
+    , Target(std::move(target))
     , Kernel(kernel)
-    , Wanted(precision)
+    , Tolerance(tolerance)
+    , MayWiden(precision == Precision::Automatic)
     , Single(precision != Precision::Double)
+    , Order(
+        static_cast<int>(std::clamp(std::round(std::log(5 / tolerance) / std::log(6)), 3.0, 99.0)))
   {
   }
 
   Evaluation Evaluate(const Measure& source) override
   {
-    const Cloud cloud(this->Device, source);
-    if (!this->TargetEnergy)
+    std::optional<Evaluation> result;
+    if (source.Size() + this->Target.Size() > DensePoints && source.Dimension() <= TreeAxes)
     {
-      this->TargetEnergy = this->Sum(this->Target, this->Target, false, 0).Energy;
+      result = this->ByTree(source);
     }
-    Field within = this->Sum(cloud, cloud, true, 1);
-    const Field across = this->Sum(cloud, this->Target, true, 2);
-    const double value = (within.Energy + *this->TargetEnergy) / 2 - across.Energy;
-
-    // The loss is a difference of close numbers. Float terms leave about 1e-8 of those, more in
-    // small clouds, whose roundings do not average out.
-    const double rounding = 1e-8 + 1e-6 / std::sqrt(1.0 * cloud.Size() * this->Target.Size());
-    const double terms = (std::abs(within.Energy) + std::abs(*this->TargetEnergy)) / 2;
-    if (this->Single && this->Wanted == Precision::Automatic && !(value > 3e4 * rounding * terms))
+    if (!result)
     {
-      this->Single = false;
-      this->TargetEnergy.reset();
-      return this->Evaluate(source);
+      result = this->Densely(source);
     }
-
-    for (std::size_t i = 0; i < within.Forces.size(); ++i)
-    {
-      within.Forces[i] -= across.Forces[i];
-    }
-    Evaluation result{ std::max(value, 0.0), cloud.Tree.Unsort(within.Forces), {} };
-    result.Details.Set("Precision", PrecisionName(this->Single));
-    return result;
+    result->Value = std::max(result->Value, 0.0);
+    result->Details.Set("Precision", PrecisionName(this->Single));
+    return std::move(*result);
   }
 
 private:
-  Field Sum(const Cloud& rows, const Cloud& columns, bool withForces, int part)
+  /// Goes over to double, if that is allowed and not yet done.
+  bool Widen()
   {
-    this->Device.Host().Progress(part / 3.0);
-    const TilePairs pairs(this->Device, AllPairs(rows.Size(), columns.Size()));
-    const Vector values = this->Device.Allocate(rows.Size());
-    const Vector forces = this->Device.Allocate(withForces ? rows.Tree.Coordinates.size() : 0);
-    this->Device.Run(KernelSumJob{ { rows.View(), columns.View(), pairs.View(), this->Single,
-                                     values.Data(), withForces ? forces.Data() : nullptr },
-      columns.Weights.Data(), this->Kernel });
-    const step::Earnings mean{ values.Data(), rows.Weights.Data(), 0 };
-    return { this->Device.Run(mean, rows.Size()).Sum[0], this->Device.Download(forces) };
+    if (!this->Single || !this->MayWiden)
+    {
+      return false;
+    }
+    this->Single = false;
+    this->TargetEnergy.reset();
+    return true;
+  }
+
+  Evaluation Densely(const Measure& source)
+  {
+    const Cloud x(this->Device, source);
+    if (!this->TargetCloud)
+    {
+      this->TargetCloud.emplace(this->Device, this->Target);
+    }
+    const Cloud& y = *this->TargetCloud;
+    const auto sum = [&](const Cloud& rows, const Cloud& columns, int part)
+    {
+      const Context::Stage stage(this->Device.Host(), part / 3.0, (part + 1) / 3.0);
+      return DenseSums(this->Device, rows, columns, this->Kernel, this->Single, part > 0);
+    };
+    if (!this->TargetEnergy)
+    {
+      this->TargetEnergy = Dot(y.HostWeights, sum(y, y, 0).Values);
+    }
+    KernelSums within = sum(x, x, 1);
+    const KernelSums across = sum(x, y, 2);
+    const double energy = Dot(x.HostWeights, within.Values);
+    const double value = (energy + *this->TargetEnergy) / 2 - Dot(x.HostWeights, across.Values);
+
+    // The loss is a difference of close numbers. Float terms leave about 1e-8 of those, more in
+    // small clouds, whose roundings do not average out.
+    const double rounding = 1e-8 + 1e-6 / std::sqrt(1.0 * x.Size() * y.Size());
+    const double terms = (std::abs(energy) + std::abs(*this->TargetEnergy)) / 2;
+    if (!(value > 3e4 * rounding * terms) && this->Widen())
+    {
+      return this->Densely(source);
+    }
+
+    for (std::size_t k = 0; k < within.Forces.size(); ++k)
+    {
+      within.Forces[k] -= across.Forces[k];
+    }
+    Evaluation result{ value, x.Tree.Unsort(within.Forces), {} };
+    result.Details.Set("InterpolationOrder", 0);
+    result.Details.Set("EstimatedError", 0.0);
+    return result;
+  }
+
+  /// Both clouds share one tree, so that close ones cancel within its nodes, and the error falls
+  /// with the result. Gives nothing if no order is high enough.
+  std::optional<Evaluation> ByTree(const Measure& source)
+  {
+    if (this->Order > ChebyshevGrid::MaximumOrder)
+    {
+      return std::nullopt;
+    }
+    Measure both = source;
+    Append(both, this->Target);
+    for (std::size_t j = source.Size(); j < both.Size(); ++j)
+    {
+      both.Weights[j] = -both.Weights[j];
+    }
+    const Cloud cloud(this->Device, both, TreeSumLeafSize);
+    both = {};
+
+    std::vector<int> sorted;
+    std::copy_if(cloud.Tree.Order.begin(), cloud.Tree.Order.end(), std::back_inserter(sorted),
+      [&](int i) { return i < static_cast<int>(source.Size()); });
+    const Probe probe(source, sorted);
+    const Cloud probed(this->Device, probe.Sample);
+    const Points exact = [&]
+    {
+      const Context::Stage stage(this->Device.Host(), 0, 0.1);
+      return probed.Tree.Unsort(DenseSums(this->Device, probed, cloud, this->Kernel, false).Forces);
+    }();
+    // Clouds that coincide have no velocity to take a share of.
+    const double speed = Probe::Rms(exact) + 1e-10 / this->Kernel.Scale;
+    const double rounding = 1e-7 * Dot(cloud.HostWeights, cloud.HostWeights) *
+      (this->Kernel.Shape == Profile::Energy ? Extent(source) / this->Kernel.Scale : 1);
+
+    for (double before = HUGE_VAL; this->Order <= ChebyshevGrid::MaximumOrder;)
+    {
+      const Context::Stage stage(this->Device.Host(), 0.1, 1);
+      const KernelSums sums =
+        TreeSums(this->Device, cloud, this->Kernel, this->Single, this->Order);
+      Evaluation result{ Dot(cloud.HostWeights, sums.Values) / 2, cloud.Tree.Unsort(sums.Forces),
+        {} };
+      const double error = probe.Error(result.Velocity, exact) / speed;
+      const bool good = error <= this->Tolerance / 2;
+      const bool stalled = !good && error > before / 2;
+      if ((stalled || !(result.Value > 3e4 * rounding)) && this->Widen())
+      {
+        continue;
+      }
+      if (good)
+      {
+        result.Velocity.Values.resize(source.Positions.Values.size());
+        result.Details.Set("InterpolationOrder", this->Order);
+        result.Details.Set("EstimatedError", error);
+        return result;
+      }
+      before = error;
+      this->Order += error < 2.5 * this->Tolerance ? 1 : 2;
+    }
+    return std::nullopt;
   }
 
   Backend& Device;
-  Cloud Target;
+  Measure Target;
   RadialKernel Kernel;
-  Precision Wanted;
+  double Tolerance;
+  bool MayWiden;
   bool Single;
+  int Order;
+  std::optional<Cloud> TargetCloud;
   std::optional<double> TargetEnergy;
 };
 }
 
-LossRecipe KernelNorm(RadialKernel kernel)
+LossRecipe KernelNorm(RadialKernel kernel, double tolerance)
 {
   RequirePositive("Scale", kernel.Scale);
   RequireNonNegative("Smoothing", kernel.Smoothing);
-  LossRecipe recipe = RecipeFor<KernelNormLoss>(kernel);
+  RequireNonNegative("Tolerance", tolerance);
+  LossRecipe recipe = RecipeFor<KernelNormLoss>(kernel, tolerance);
   recipe.LengthPower = 0;
   return recipe;
 }

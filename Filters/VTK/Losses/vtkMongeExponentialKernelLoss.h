@@ -29,6 +29,13 @@ public:
   vtkGetMacro(Smoothing, double);
   ///@}
 
+  ///@{
+  /// The relative error allowed in the velocity of large clouds, which are summed by a tree. With
+  /// 0, all pairs are summed. The default is 0.001.
+  vtkSetMacro(Tolerance, double);
+  vtkGetMacro(Tolerance, double);
+  ///@}
+
 #ifndef __VTK_WRAP__
   monge::LossRecipe Recipe() const override;
 #endif
@@ -43,6 +50,7 @@ protected:
 private:
   double Scale = 0.2;
   double Smoothing = 1e-05;
+  double Tolerance = 0.001;
 };
 
 #endif

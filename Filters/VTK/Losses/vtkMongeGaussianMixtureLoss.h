@@ -23,6 +23,13 @@ public:
   vtkGetMacro(Scale, double);
   ///@}
 
+  ///@{
+  /// The relative error allowed in the velocity of large clouds, which are summed by a tree. With
+  /// 0, all pairs are summed. The default is 0.001.
+  vtkSetMacro(Tolerance, double);
+  vtkGetMacro(Tolerance, double);
+  ///@}
+
 #ifndef __VTK_WRAP__
   monge::LossRecipe Recipe() const override;
 #endif
@@ -36,6 +43,7 @@ protected:
 
 private:
   double Scale = 0.1;
+  double Tolerance = 0.001;
 };
 
 #endif

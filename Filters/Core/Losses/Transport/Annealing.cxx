@@ -1,43 +1,70 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Losses/Transport/Annealing.h"
 
+#include "Losses/Transport/Grid.h"
+
 namespace monge
 {
-Potential Anneal(Backend& backend, Pyramid& x, Pyramid& y, const Sites& onto,
+namespace
+{
+/// The cells' centroids, or the sites themselves if that saves little.
+SharedSites Coarsen(Backend& backend, const SharedSites& sites, double width)
+{
+  constexpr int fewPoints = 128;
+  const PointsView points = sites->Tree.View();
+  const std::optional<Grid> grid =
+    points.Count > fewPoints ? Rasterize(points, width, 0.6 * points.Count) : std::nullopt;
+  if (!grid)
+  {
+    return sites;
+  }
+  Measure cells{ Points(grid->Cells.size(), points.Dimension),
+    std::vector<double>(grid->Cells.size()) };
+  for (int i = 0; i < points.Count; ++i)
+  {
+    const int cell = grid->CellOf[i];
+    const double share = sites->HostWeights[i] / (cells.Weights[cell] += sites->HostWeights[i]);
+    for (int d = 0; d < points.Dimension; ++d)
+    {
+      cells.Positions[cell][d] += share * (points.Axis(d)[i] - cells.Positions[cell][d]);
+    }
+  }
+  return std::make_shared<Sites>(backend, cells);
+}
+}
+
+Potential Anneal(Backend& backend, const SharedSites& x, const SharedSites& y,
   const AnnealingOptions& options, int& iterations)
 {
   // Plain iterations converge at once where the blur is a third of the clouds, or of the reach.
   const double blur = std::sqrt(options.Goal.Epsilon);
-  const double span =
-    std::min(Diameter(*x.Finest(), *y.Finest()), 3 / std::sqrt(options.Goal.Softness));
-  int rungs = 0;
-  while (std::ldexp(3 * blur, rungs + 1) < span)
+  const double span = std::min(Diameter(*x, *y), 3 / std::sqrt(options.Goal.Softness));
+  std::vector<SharedSites> rows{ x };
+  std::vector<SharedSites> columns{ y };
+  for (double width = 4 * blur; 1.5 * width < span; width *= 2)
   {
-    ++rungs;
-    x.Level(rungs + 1); // Finest first, so that each is gathered from the one before.
-    y.Level(rungs + 1);
+    rows.push_back(Coarsen(backend, rows.back(), width));
+    columns.push_back(Coarsen(backend, columns.back(), width));
   }
 
-  Potential guess{ backend.Zeros(rungs > 0 ? y.Level(rungs + 1)->Size() : onto.Size()), {} };
-  for (int rung = rungs; rung > 0; --rung)
+  Potential guess{ backend.Zeros(columns.back()->Size()), {} };
+  for (int rung = static_cast<int>(rows.size()) - 1; rung > 0; --rung)
   {
     backend.Host().Progress(std::ldexp(1.0, -rung));
-    const SharedSites rows = x.Level(rung + 1);
-    const SharedSites columns = y.Level(rung + 1);
     // Small rungs are cheap to solve well, and only they can move mass between far clusters fast.
-    const bool small = 1.0 * rows->Size() * columns->Size() < 1e5;
+    const bool small = 1.0 * rows[rung]->Size() * columns[rung]->Size() < 1e5;
     const double tolerance = options.Tolerance * (small ? 0.1 : 10);
     Entropy entropy = options.Goal;
     entropy.Epsilon = std::ldexp(entropy.Epsilon, 2 * rung);
     entropy.Accuracy = tolerance / 10;
-    entropy.Single = UseSingle(options.PairTerms, *rows, *columns, entropy.Epsilon, tolerance / 5);
-    const Coupling solved = SolveAcross(backend, rows, columns, std::move(guess), entropy,
-      { [=](double /*value*/) { return tolerance; }, options.MaximumIterations });
+    entropy.Single =
+      UseSingle(options.PairTerms, *rows[rung], *columns[rung], entropy.Epsilon, tolerance / 5);
+    const Coupling solved = SolveAcross(backend, rows[rung], columns[rung], std::move(guess),
+      entropy, { [=](double /*value*/) { return tolerance; }, options.MaximumIterations });
     iterations += solved.Iterations;
-
-    const Sites& next = rung > 1 ? *y.Level(rung) : onto;
-    guess = &next == columns.get() ? Potential{ backend.Copy(solved.G->Values), solved.G->Slopes }
-                                   : Extend(backend, next, *rows, *solved.F, entropy);
+    guess = columns[rung - 1] == columns[rung]
+      ? Copy(backend, *solved.G)
+      : Extend(backend, *columns[rung - 1], *rows[rung], *solved.F, entropy);
   }
   return guess;
 }

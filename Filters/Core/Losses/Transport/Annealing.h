@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Losses/Transport/Pyramid.h"
+#include "Losses/Transport/Coupling.h"
 
 namespace monge
 {
 struct AnnealingOptions
 {
-  Entropy Goal; ///< Its Single is ignored. Its blur is the unit of both pyramids.
+  Entropy Goal; ///< Only its blur and softness count.
   Precision PairTerms = Precision::Automatic;
   double Tolerance = 1e-4;
   int MaximumIterations = 0;
 };
 
-/// A start for SolveAcross at `onto`, found by solving down a ladder of blurs that halve, each on
-/// cells twice as wide as the blur. Adds its work to `iterations`.
-Potential Anneal(Backend& backend, Pyramid& x, Pyramid& y, const Sites& onto,
+/// A start for SolveAcross, found by solving down a ladder of blurs that halve, each on the
+/// centroids of cells twice as wide as the blur. Adds its work to `iterations`.
+Potential Anneal(Backend& backend, const SharedSites& x, const SharedSites& y,
   const AnnealingOptions& options, int& iterations);
 }

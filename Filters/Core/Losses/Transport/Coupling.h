@@ -5,8 +5,6 @@
 
 namespace monge
 {
-using SharedSites = std::shared_ptr<const Sites>;
-
 /// An entropic transport plan, a_i b_j exp((F_i + G_j - |x_i - y_j|^2 / 2) / eps), through its
 /// potentials. Between a measure and itself, X and Y are one object, and so are F and G.
 struct Coupling

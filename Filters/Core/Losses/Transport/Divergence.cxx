@@ -11,6 +11,14 @@ double Divergence::Bias(const Entropy& entropy) const
     2;
 }
 
+Divergence Divergence::Reversed() const
+{
+  Divergence reversed{ this->Across, this->WithinY, this->WithinX };
+  std::swap(reversed.Across.X, reversed.Across.Y);
+  std::swap(reversed.Across.F, reversed.Across.G);
+  return reversed;
+}
+
 std::vector<double> Divergence::Velocity(Backend& backend, const Entropy& entropy) const
 {
   std::vector<double> velocity = Pulls(backend, this->Across, entropy);

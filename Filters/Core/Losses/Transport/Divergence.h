@@ -16,6 +16,9 @@ struct Divergence
   double Bias(const Entropy& entropy) const;
   double Value(const Entropy& entropy) const { return this->Across.Value - this->Bias(entropy); }
 
+  /// With the roles of X and Y exchanged.
+  Divergence Reversed() const;
+
   /// In the order of X's tree.
   std::vector<double> Velocity(Backend& backend, const Entropy& entropy) const;
 };

@@ -7,9 +7,7 @@
 #include "Losses/Transport/Piles.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <numeric>
-#include <omp.h>
 
 namespace monge
 {
@@ -17,10 +15,6 @@ namespace
 {
 /// Masses are whole numbers of this, so that flows are exact and ties are true ties.
 constexpr double Quantum = 0x1p-60;
-double Knob(const char* n, double d)
-{
-  return getenv(n) ? atof(getenv(n)) : d;
-}
 
 std::vector<std::int64_t> Supplies(const Sites& x, const Sites& y)
 {
@@ -82,7 +76,6 @@ public:
     for (int round = 0;; ++round)
     {
       this->Host.Progress(1 - std::pow(0.85, round));
-      double t0 = omp_get_wtime();
       const CheapArcs fromX(this->Host, this->X.Tree, this->Y.Tree, this->OverY, this->G);
       double violation = 0;
       for (int i = 0; i < this->X.Size(); ++i)
@@ -114,18 +107,10 @@ public:
           price += radius;
         }
         this->Simplex.PriceSlack(std::move(prices));
-        radius = std::min(Knob("GROW", 1.5) * radius, std::max(radius, square));
+        radius = std::min(1.5 * radius, std::max(radius, square));
       }
-      double t1 = omp_get_wtime();
-      auto pivots = this->Simplex.Optimize(this->Host, arcs, tolerance);
+      this->Simplex.Optimize(this->Host, arcs, tolerance);
       feasible = this->Simplex.Slack() == 0;
-      if (getenv("MONGE_TRACE"))
-      {
-        fprintf(stderr,
-          "round %d arcs %zu search %.3f simplex %.3f pivots %zu slack %g violation %g radius %g\n",
-          round, arcs.size(), t1 - t0, omp_get_wtime() - t1, pivots,
-          Simplex.Slack() * Quantum * X.Size(), violation, radius);
-      }
       const std::vector<double>& potentials = this->Simplex.Potentials();
       std::copy_n(potentials.begin(), this->X.Size(), this->F.begin());
       for (int j = 0; j < this->Y.Size(); ++j)
@@ -246,34 +231,28 @@ ExactPlan SolveExactly(Backend& backend, const Measure& source, const Measure& t
   const double extent = Extent(x.Merged) + Extent(y.Merged);
   const double spacing =
     std::max(Spacing(x.Merged, backend.Host()), Spacing(y.Merged, backend.Host()));
-  const double blur = extent > 1e-100 ? std::max(Knob("BLUR", 1) * spacing, 1e-3 * extent) : 1;
+  const double blur = extent > 1e-100 ? std::max(spacing, 1e-3 * extent) : 1;
 
-  double t0 = omp_get_wtime();
-  Pyramid xs(backend, x.Merged, blur);
-  Pyramid ys(backend, y.Merged, blur);
-  const double tolerance = Knob("TOL", 1e-3);
+  const auto xs = std::make_shared<const Sites>(backend, x.Merged);
+  const auto ys = std::make_shared<const Sites>(backend, y.Merged);
+  constexpr double tolerance = 1e-3;
   constexpr int iterationLimit = 500;
   Entropy entropy{ blur * blur, 0, false, tolerance / 10 };
-  entropy.Single = UseSingle(Precision::Automatic, *xs.All(), *ys.All(), entropy.Epsilon, 1e-4);
+  entropy.Single = UseSingle(Precision::Automatic, *xs, *ys, entropy.Epsilon, 1e-4);
   int iterations = 0;
   const Coupling start = [&]
   {
     const Context::Stage stage(backend.Host(), 0, 0.2);
-    return SolveAcross(backend, xs.All(), ys.All(),
-      Anneal(backend, xs, ys, *ys.All(),
-        { entropy, Precision::Automatic, tolerance / 10, iterationLimit }, iterations),
+    return SolveAcross(backend, xs, ys,
+      Anneal(backend, xs, ys, { entropy, Precision::Automatic, tolerance / 10, iterationLimit },
+        iterations),
       entropy, { [=](double /*value*/) { return tolerance; }, iterationLimit });
   }();
-  if (getenv("MONGE_TRACE"))
-  {
-    fprintf(stderr, "sinkhorn %.3f s, blur %g its %d + %d\n", omp_get_wtime() - t0, blur,
-      iterations, start.Iterations);
-  }
 
   const Context::Stage stage(backend.Host(), 0.2, 1);
   ColumnGeneration solver(backend, start);
   ExactPlan plan;
-  plan.Rounds = solver.Solve(Knob("RADIUS", 0.5) * entropy.Epsilon);
+  plan.Rounds = solver.Solve(0.5 * entropy.Epsilon);
   solver.Describe(plan);
 
   // All members of a pile get its mean destination, so that a flow does not tear a split point.

@@ -70,8 +70,7 @@ std::int64_t NetworkSimplex::Slack() const
   return slack;
 }
 
-std::size_t NetworkSimplex::Optimize(
-  Context& context, const std::vector<Arc>& arcs, double tolerance)
+void NetworkSimplex::Optimize(Context& context, const std::vector<Arc>& arcs, double tolerance)
 {
   // Block pricing: the best arc of each block enters. A block has its share of the slack arcs.
   const double* potential = this->Potential.data();
@@ -118,7 +117,6 @@ std::size_t NetworkSimplex::Optimize(
     }
   }
   this->RefreshPotentials();
-  return pivots;
 }
 
 void NetworkSimplex::Pivot(const Arc& entering)

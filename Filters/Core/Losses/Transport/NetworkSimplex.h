@@ -31,8 +31,8 @@ public:
 
   void PriceSlack(std::vector<double> prices);
 
-  /// Pivots until no arc has a reduced cost under -tolerance. Returns the number of pivots.
-  std::size_t Optimize(Context& context, const std::vector<Arc>& arcs, double tolerance);
+  /// Pivots until no arc has a reduced cost under -tolerance.
+  void Optimize(Context& context, const std::vector<Arc>& arcs, double tolerance);
 
   /// An arc's reduced cost is its Cost - Potential(From) + Potential(To).
   const std::vector<double>& Potentials() const { return this->Potential; }

@@ -3,7 +3,7 @@
 
 #include "Losses/Sinkhorn.h"
 #include "Losses/Transport/Divergence.h"
-#include "Losses/Transport/Pyramid.h"
+#include "Losses/Transport/Resolution.h"
 #include "Losses/Transport/WarmStart.h"
 
 namespace monge
@@ -17,9 +17,10 @@ struct SinkhornSolution
 
 /// Solves the plans of a Sinkhorn divergence to a fixed target, coarse to fine.
 ///
-/// Detail finer than the blur hardly matters, so large clouds are solved on cells, and the
-/// potentials extended to the points. The cells start two blurs wide, and halve until that no
-/// longer changes the loss or the velocity, or until they are the points themselves.
+/// Detail finer than the blur hardly matters, so large clouds are solved on Blocks, and the
+/// potentials extended to the points. Blocks start four blurs wide and are all halved once. The
+/// change that this makes estimates the error of each, and the worst are halved again until the
+/// total is within the tolerance, or the stand-ins are the points themselves.
 class SinkhornSolver
 {
 public:
@@ -29,26 +30,40 @@ public:
   SinkhornSolution Solve(const Measure& source);
 
 private:
-  /// Empty if float has turned out too coarse.
-  std::optional<SinkhornSolution> SolveLevels(Pyramid& source);
-  std::optional<Divergence> SolveLevel(
-    Pyramid& source, int level, const Divergence* guess, const Entropy& entropy);
-  const Coupling& TargetOnPoints(int level, const Entropy& entropy);
-  bool Agree(const Divergence& coarse, const Divergence& fine, const Entropy& entropy) const;
+  /// Thrown when float has turned out too coarse.
+  struct NeedsDouble
+  {
+  };
+
+  /// The first two resolutions of a cloud, which do not depend on the other cloud.
+  struct Stages
+  {
+    std::shared_ptr<const Blocks> Coarse;
+    std::shared_ptr<const Blocks> Fine;
+  };
+
+  Stages MakeStages(const SharedSites& points) const;
+  Divergence SolveOnBlocks(const SharedSites& source);
+  Divergence SolveOn(const SharedSites& x, const SharedSites& y, const Divergence* guess);
+  Divergence Carry(const Divergence& solved, const SharedSites& x, const SharedSites& y);
+  double ErrorBudget(const Sites& x, const std::vector<double>& velocity) const;
   double ToleranceAt(double divergence) const;
+  bool Lasts(const SharedSites& target) const;
   void SetPrecision(bool single);
 
   Backend& Device;
   SinkhornOptions Options;
   Precision Wanted;
-  Pyramid Target;
+  Entropy Settings;
+  SharedSites Target;
+  Stages TargetStages;
   double TargetExtent;
-  double TargetMass;
-  bool Single = false;
-  bool NeedsDouble = false;
+  bool FloatHasFailed = false;
   int Iterations = 0;
+  int StandIns = 0;
   WarmStart History;
-  std::map<int, Coupling> TargetWithin; ///< By level.
-  std::optional<std::pair<int, Coupling>> TargetExtended;
+  /// The target's own plans, solved on lasting stand-ins and extended from there to its points.
+  std::map<const Sites*, Coupling> TargetSolved;
+  std::map<const Sites*, Coupling> TargetExtended;
 };
 }

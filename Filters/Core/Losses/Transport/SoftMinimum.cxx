@@ -28,6 +28,14 @@ Sites::Sites(Backend& backend, const Measure& measure)
     *std::max_element(logs.begin(), logs.end()) - std::log(this->Mass / this->Size());
 }
 
+SharedSites WithMass(Backend& backend, const SharedSites& all, const Measure& measure)
+{
+  const std::vector<int> support = Support(measure);
+  return support.size() == measure.Size()
+    ? all
+    : std::make_shared<Sites>(backend, Subset(measure, support));
+}
+
 SoftMinimum::SoftMinimum(Backend& backend, const Sites& rows, const Sites& columns,
   const std::vector<double>& slopes, const Entropy& entropy, bool reused)
   : Device(backend)

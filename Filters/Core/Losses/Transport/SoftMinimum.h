@@ -21,6 +21,11 @@ public:
   double TileDiameter; ///< See TileTree.
 };
 
+using SharedSites = std::shared_ptr<const Sites>;
+
+/// The sites that have mass, given those of the whole measure.
+SharedSites WithMass(Backend& backend, const SharedSites& all, const Measure& measure);
+
 struct Entropy
 {
   double Epsilon = 1;  ///< The squared blur.
@@ -40,6 +45,11 @@ struct Potential
   /// site. It may be stale or empty, unless Extend has just made it.
   std::vector<double> Slopes;
 };
+
+inline Potential Copy(Backend& backend, const Potential& potential)
+{
+  return { backend.Copy(potential.Values), potential.Slopes };
+}
 
 /// The map from g at the columns to -eps log sum_j b_j exp((g_j - |x_i - y_j|^2 / 2) / eps) at the
 /// rows. It visits only tile pairs that matter, and chooses them again when g has moved too far.

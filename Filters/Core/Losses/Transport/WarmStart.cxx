@@ -49,19 +49,19 @@ void WarmStart::Follow(const Measure& source, double blur)
   }
 }
 
-std::optional<Potential> WarmStart::Predict(int level) const
+std::optional<Potential> WarmStart::Predict(const Sites& sites) const
 {
-  if (const auto again = this->Current.find(level); again != this->Current.end())
+  if (const auto again = this->Current.find(&sites); again != this->Current.end())
   {
-    return Potential{ this->Device.Copy(again->second.Values), again->second.Slopes };
+    return Copy(this->Device, again->second);
   }
-  const auto last = this->Last.find(level);
+  const auto last = this->Last.find(&sites);
   if (last == this->Last.end() || this->Continuation == HUGE_VAL)
   {
     return std::nullopt;
   }
-  Potential guess{ this->Device.Copy(last->second.Values), last->second.Slopes };
-  if (const auto before = this->BeforeLast.find(level); before != this->BeforeLast.end())
+  Potential guess = Copy(this->Device, last->second);
+  if (const auto before = this->BeforeLast.find(&sites); before != this->BeforeLast.end())
   {
     this->Device.Combine(guess.Values, 1 + this->Continuation, guess.Values, -this->Continuation,
       before->second.Values);
@@ -73,8 +73,8 @@ std::optional<Potential> WarmStart::Predict(int level) const
   return guess;
 }
 
-void WarmStart::Record(int level, const Potential& solved)
+void WarmStart::Record(const Sites& sites, const Potential& solved)
 {
-  this->Current[level] = { this->Device.Copy(solved.Values), solved.Slopes };
+  this->Current[&sites] = Copy(this->Device, solved);
 }
 }

@@ -20,13 +20,13 @@ public:
   /// Starts on a new source. It forgets everything if the prediction would be many blurs off.
   void Follow(const Measure& source, double blur);
 
-  /// The guess for one level of the target, if there is one.
-  std::optional<Potential> Predict(int level) const;
+  /// The guess for some stand-ins of the target, which must outlive this, if there is one.
+  std::optional<Potential> Predict(const Sites& sites) const;
 
-  void Record(int level, const Potential& solved);
+  void Record(const Sites& sites, const Potential& solved);
 
 private:
-  using Potentials = std::map<int, Potential>;
+  using Potentials = std::map<const Sites*, Potential>;
 
   Backend& Device;
   Points Position;
