@@ -10,6 +10,8 @@ def empty_pipeline():
     yield
     for source in reversed(sorted(simple.GetSources().items(), key=lambda item: int(item[0][1]))):
         simple.Delete(source[1])
+    for view in simple.GetViews():  # ParaView 5.11 crashes in sys.exit while one is open.
+        simple.Delete(view)
 
 
 @pytest.fixture

@@ -135,6 +135,29 @@ int Blocks::OctantOf(const Block& block, int point) const
   return octant;
 }
 
+double Blocks::Radius(const Block& block) const
+{
+  const PointsView points = this->Source->Tree.View();
+  double variance = 0;
+  for (int d = 0; d < points.Dimension; ++d)
+  {
+    double mass = 0;
+    double sum = 0;
+    double square = 0;
+    for (int k = block.Members.Begin; k < block.Members.End; ++k)
+    {
+      const double weight = this->Source->HostWeights[this->Order[k]];
+      const double x =
+        points.Axis(d)[this->Order[k]] - points.Axis(d)[this->Order[block.Members.Begin]];
+      mass += weight;
+      sum += weight * x;
+      square += weight * x * x;
+    }
+    variance += square / mass - std::pow(sum / mass, 2);
+  }
+  return std::sqrt(std::max(variance, 0.0));
+}
+
 void Blocks::Divide(const Block& block, int times, std::vector<Block>& pieces)
 {
   if (times == 0)
@@ -146,6 +169,7 @@ void Blocks::Divide(const Block& block, int times, std::vector<Block>& pieces)
   {
     members[this->OctantOf(block, this->Order[k])].push_back(this->Order[k]);
   }
+  const double radius = this->Radius(block);
   Block piece = block;
   piece.Width /= 2;
   piece.Members.End = block.Members.Begin;
@@ -162,7 +186,9 @@ void Blocks::Divide(const Block& block, int times, std::vector<Block>& pieces)
     {
       piece.Center[d] = block.Center[d] + ((octant >> d & 1) - 0.5) * piece.Width;
     }
-    this->Divide(piece, times - 1, pieces);
+    // A piece that is nearly the whole block would show no change, and so hide its error.
+    const double rest = times == 1 && piece.Members.Size() > Octants ? this->Radius(piece) : 0;
+    this->Divide(piece, rest > std::max(0.8 * radius, piece.Width / 16) ? 1 : times - 1, pieces);
   }
 }
 

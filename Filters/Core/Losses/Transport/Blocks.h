@@ -44,6 +44,7 @@ public:
 private:
   Blocks() = default;
   int OctantOf(const Block& block, int point) const;
+  double Radius(const Block& block) const;
   void Divide(const Block& block, int times, std::vector<Block>& pieces);
   void Represent(Block& block, Measure& sites) const;
   void MakeStandIns(Backend& backend);

@@ -23,6 +23,15 @@ double BestEarnings(Backend& backend, const Sites& sites, const Vector& f, const
   return Earnings(backend, sites, f, entropy.Softness) / entropy.Damping();
 }
 
+double AnswerEarnings(
+  Backend& backend, SoftMinimum& toRows, const Sites& rows, const Vector& g, const Entropy& entropy)
+{
+  Vector f = backend.Allocate(rows.Size());
+  toRows.Apply(g, f);
+  backend.Combine(f, entropy.Damping(), f, 0, f);
+  return BestEarnings(backend, rows, f, entropy);
+}
+
 /// Fills the sample's gradient, scaling and residual, given the soft-minimum at its sites.
 void Weigh(
   Backend& backend, const Sites& sites, const Vector& soft, const Entropy& entropy, Sample& sample)
@@ -72,7 +81,10 @@ Coupling SolveAcross(Backend& backend, const SharedSites& x, const SharedSites& 
 
   auto rows = std::make_shared<Potential>(toRows.ApplyWithSlopes(top.Last.Position));
   auto columns = std::make_shared<Potential>(toColumns.ApplyWithSlopes(rows->Values));
-  return { x, y, rows, columns, top.Last.Value, top.Last.Residual, top.Evaluations, top.Solved };
+  const double answers = AnswerEarnings(backend, toRows, *x, columns->Values, entropy) +
+    BestEarnings(backend, *y, columns->Values, entropy);
+  return { x, y, rows, columns, top.Last.Value, top.Last.Residual, top.Evaluations, top.Solved,
+    answers };
 }
 
 Coupling SolveWithin(
@@ -98,34 +110,27 @@ Coupling SolveWithin(
   auto f = std::make_shared<Potential>(toSelf.ApplyWithSlopes(sample.Position));
   const double value = BestEarnings(backend, *x, f->Values, entropy) +
     Earnings(backend, *x, sample.Position, entropy.Softness);
-  return { x, x, f, f, value, sample.Residual, iterations, sample.Residual <= tolerance };
+  return { x, x, f, f, value, sample.Residual, iterations, sample.Residual <= tolerance,
+    2 * AnswerEarnings(backend, toSelf, *x, f->Values, entropy) };
 }
 
 Coupling Refine(Backend& backend, const Coupling& coarse, const SharedSites& x,
   const SharedSites& y, const Entropy& entropy)
 {
+  if (x == coarse.X && y == coarse.Y)
+  {
+    return coarse;
+  }
   Coupling fine = coarse;
   fine.X = x;
   fine.Y = y;
-  if (x != coarse.X)
-  {
-    fine.F = std::make_shared<Potential>(Extend(backend, *x, *coarse.Y, *coarse.G, entropy));
-  }
-  if (x == y && coarse.X == coarse.Y)
-  {
-    fine.G = fine.F;
-  }
-  else if (y != coarse.Y)
-  {
-    fine.G = std::make_shared<Potential>(Extend(backend, *y, *coarse.X, *coarse.F, entropy));
-  }
-
-  const auto earnings = [&](const Coupling& coupling)
-  {
-    return BestEarnings(backend, *coupling.X, coupling.F->Values, entropy) +
-      BestEarnings(backend, *coupling.Y, coupling.G->Values, entropy);
-  };
-  fine.Value += earnings(fine) - earnings(coarse);
+  fine.F = std::make_shared<Potential>(Extend(backend, *x, *coarse.Y, *coarse.G, entropy));
+  fine.G = x == y && coarse.X == coarse.Y
+    ? fine.F
+    : std::make_shared<Potential>(Extend(backend, *y, *coarse.X, *coarse.F, entropy));
+  fine.Answers = BestEarnings(backend, *x, fine.F->Values, entropy) +
+    BestEarnings(backend, *y, fine.G->Values, entropy);
+  fine.Value += fine.Answers - coarse.Answers;
   return fine;
 }
 

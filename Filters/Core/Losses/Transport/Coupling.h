@@ -17,6 +17,8 @@ struct Coupling
   double Residual = 0; ///< The share of the mass that is misplaced.
   int Iterations = 0;
   bool Converged = true;
+  /// What the best answers to G on X and to F on Y would earn. Refine measures its change from it.
+  double Answers = 0;
 };
 
 struct StoppingRule

@@ -90,7 +90,14 @@ SinkhornSolution SinkhornSolver::Solve(const Measure& source)
       " of the mass is still misplaced. Raise MaximumIterations, Blur or Tolerance",
       this->Settings.Single ? ", or set Precision to Double." : ", or choose Exact Transport."));
   }
-  return { this->Carry(plans, all, this->Target), this->Settings, report };
+  Divergence onPoints = this->Carry(plans, all, this->Target);
+  if (plans.Across.X == massive && plans.Across.Y == this->Target)
+  {
+    // At most, massless points have been added.
+    onPoints.Across.Value = plans.Across.Value;
+    onPoints.WithinX.Value = plans.WithinX.Value;
+  }
+  return { onPoints, this->Settings, report };
 }
 
 Divergence SinkhornSolver::SolveOnBlocks(const SharedSites& source)
