@@ -4,7 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 
-EXAMPLES = ("flows", "mobius")
+EXAMPLES = ("flows", "mobius", "atlas")
 
 
 def main() -> None:

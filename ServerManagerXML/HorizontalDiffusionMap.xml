@@ -43,10 +43,25 @@
         number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Frobenius"/>
+          <Entry value="1" text="Spectral"/>
+          <Entry value="2" text="Untruncated"/>
         </EnumerationDomain>
         <Documentation>
-          Frobenius is the diffusion map of the norms of the blocks of the kernel.
+          Frobenius is the diffusion map of the norms of the blocks of the kernel. Spectral compares
+          the fibers by the leading eigenvectors, and Untruncated by four steps of the walk; their
+          distances are drawn by classical scaling.
         </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="NumberOfEigenvectors" label="Number Of Eigenvectors" command="SetNumberOfEigenvectors"
+        number_of_elements="1" default_values="32">
+        <IntRangeDomain name="range" min="1" max="200"/>
+        <Documentation>
+          The eigenvectors that the Spectral base map compares the fibers by.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility"
+            property="BaseMethod" value="1"/>
+        </Hints>
       </IntVectorProperty>
       <IntVectorProperty name="KeepLinks" label="Keep Links" command="SetKeepLinks"
         number_of_elements="1" default_values="0" panel_visibility="advanced">

@@ -109,6 +109,11 @@ void vtkMongeAlgorithm::SetPointArray(int index, const char* name)
     index, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, name != nullptr ? name : "");
 }
 
+std::optional<double> vtkMongeAlgorithm::UnlessZero(double value)
+{
+  return value != 0 ? std::optional(value) : std::nullopt;
+}
+
 monge::Context& vtkMongeAlgorithm::Host()
 {
   return *this->State->Host;

@@ -14,9 +14,10 @@
 #include "vtkMongeFiltersModule.h" // For the export macro
 #include "vtkSmartPointer.h"       // For NewOutput
 
-#include <memory> // For the internals
-#include <string> // For ArrayName
-#include <vector> // For Times
+#include <memory>   // For the internals
+#include <optional> // For UnlessZero
+#include <string>   // For ArrayName
+#include <vector>   // For Times
 
 namespace monge
 {
@@ -80,6 +81,9 @@ protected:
   /// The array chosen by SetInputArrayToProcess, or nothing.
   std::string ArrayName(int index);
   void SetPointArray(int index, const char* name);
+
+  /// In the properties, 0 stands for automatic.
+  static std::optional<double> UnlessZero(double value);
 
   /// The context lasts until Forget.
   monge::Context& Host();

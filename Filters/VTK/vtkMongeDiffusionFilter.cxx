@@ -32,11 +32,6 @@ monge::DiffusionOptions vtkMongeDiffusionFilter::Options() const
   return options;
 }
 
-std::optional<double> vtkMongeDiffusionFilter::UnlessZero(double value)
-{
-  return value != 0 ? std::optional(value) : std::nullopt;
-}
-
 void vtkMongeDiffusionFilter::WriteEmbedding(
   const monge::Embedding& map, vtkDataObject* output) const
 {

@@ -9,8 +9,6 @@
 
 #include "vtkMongeAlgorithm.h"
 
-#include <optional> // For UnlessZero
-
 class vtkTable;
 
 namespace monge
@@ -74,9 +72,6 @@ protected:
 
   /// Throws if one is out of range.
   monge::DiffusionOptions Options() const;
-
-  /// In the properties, 0 stands for automatic.
-  static std::optional<double> UnlessZero(double value);
 
   void WriteEmbedding(const monge::Embedding& map, vtkDataObject* output) const;
   static void WriteSpectrum(const monge::Embedding& map, vtkTable* table);

@@ -4,34 +4,14 @@
 #include "Diffusion/DiffusionMap.h"
 #include "Diffusion/GaussianKernel.h"
 #include "Support/Call.h"
-#include "Support/DistanceTable.h"
 #include "Support/Reading.h"
+#include "Support/Tables.h"
 #include "Support/Writing.h"
 
 #include "vtkInformation.h"
 #include "vtkObjectFactory.h"
-#include "vtkPointData.h"
 #include "vtkPolyData.h"
 #include "vtkTable.h"
-
-namespace
-{
-/// Gives each point its row's other columns, such as names and labels.
-void CarryColumns(vtkTable* table, const monge::DistanceTable& distances, vtkPolyData* output)
-{
-  vtkPointData* data = output->GetPointData();
-  data->CopyAllOn();
-  for (const std::string& name : distances.Columns)
-  {
-    data->CopyFieldOff(name.c_str());
-  }
-  data->CopyAllocate(table->GetRowData());
-  for (std::size_t i = 0; i < distances.Rows.size(); ++i)
-  {
-    data->CopyData(table->GetRowData(), distances.Rows[i], static_cast<vtkIdType>(i));
-  }
-}
-}
 
 vtkStandardNewMacro(vtkMongeDiffusionMap);
 
@@ -74,8 +54,8 @@ void vtkMongeDiffusionMap::Execute(monge::Call& call)
   }
 
   auto* table = vtkTable::SafeDownCast(call.Input());
-  const monge::DistanceTable distances =
-    table != nullptr ? monge::ReadDistanceTable(table) : monge::DistanceTable();
+  const monge::ShapeTable distances =
+    table != nullptr ? monge::ReadShapeTable(table) : monge::ShapeTable();
   monge::Report choices;
   const monge::Kernel kernel = table != nullptr
     ? monge::DistanceKernel(this->Host(), distances.Distances, gaussian, choices)
@@ -89,7 +69,7 @@ void vtkMongeDiffusionMap::Execute(monge::Call& call)
   if (table != nullptr)
   {
     monge::WriteCloud(map.Coordinates, call.Output<vtkPolyData>(0));
-    CarryColumns(table, distances, call.Output<vtkPolyData>(0));
+    monge::CarryColumns(table, distances, call.Output<vtkPolyData>(0));
   }
   else
   {

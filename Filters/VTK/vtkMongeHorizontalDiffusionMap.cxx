@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "vtkMongeHorizontalDiffusionMap.h"
 
+#include "Diffusion/BaseMaps.h"
 #include "Diffusion/BundleKernel.h"
-#include "Diffusion/DiffusionMap.h"
 #include "Error.h"
 #include "Support/Bundles.h"
 #include "Support/Call.h"
@@ -42,6 +42,7 @@ void vtkMongeHorizontalDiffusionMap::PrintSelf(ostream& os, vtkIndent indent)
   os << indent << "Kernel: " << this->Kernel << "\n";
   os << indent << "FiberBandwidth: " << this->FiberBandwidth << "\n";
   os << indent << "BaseMethod: " << this->BaseMethod << "\n";
+  os << indent << "NumberOfEigenvectors: " << this->NumberOfEigenvectors << "\n";
   os << indent << "KeepLinks: " << this->KeepLinks << "\n";
   os << indent << "KernelImageSize: " << this->KernelImageSize << "\n";
 }
@@ -93,9 +94,9 @@ void vtkMongeHorizontalDiffusionMap::Execute(monge::Call& call)
     choices);
   const auto backend = this->NewBackend(kernel.Work());
   monge::Embedding total = monge::DiffusionMap(*backend, kernel, options, "The bundle");
-  const monge::Embedding base = monge::DiffusionMap(*backend,
-    { monge::BlockNorms(this->Host(), kernel, bundle.FiberOf, bundle.FiberCount), {} }, options,
-    "The base");
+  const monge::Embedding base = monge::EmbedBase(*backend, kernel, bundle,
+    static_cast<monge::BaseMethod>(this->BaseMethod), options, this->NumberOfEigenvectors)
+                                  .Map;
   total.Details.Values.merge(choices.Values);
 
   monge::WriteBundle(input, bundle.FiberOf,

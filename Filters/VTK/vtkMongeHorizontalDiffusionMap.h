@@ -45,14 +45,23 @@ public:
 
   enum BaseMethodChoices
   {
-    BASE_FROBENIUS
+    BASE_FROBENIUS,
+    BASE_SPECTRAL,
+    BASE_UNTRUNCATED
   };
 
   ///@{
-  /// Frobenius is the diffusion map of the norms of the blocks of the kernel. The default is
-  /// BASE_FROBENIUS.
-  vtkSetClampMacro(BaseMethod, int, BASE_FROBENIUS, BASE_FROBENIUS);
+  /// Frobenius is the diffusion map of the norms of the blocks of the kernel. Spectral compares the
+  /// fibers by the leading eigenvectors, and Untruncated by four steps of the walk; their distances
+  /// are drawn by classical scaling. The default is BASE_FROBENIUS.
+  vtkSetClampMacro(BaseMethod, int, BASE_FROBENIUS, BASE_UNTRUNCATED);
   vtkGetMacro(BaseMethod, int);
+  ///@}
+
+  ///@{
+  /// The eigenvectors that the Spectral base map compares the fibers by. The default is 32.
+  vtkSetMacro(NumberOfEigenvectors, int);
+  vtkGetMacro(NumberOfEigenvectors, int);
   ///@}
 
   ///@{
@@ -84,6 +93,7 @@ private:
   int Kernel = KERNEL_COUPLED;
   double FiberBandwidth = 0;
   int BaseMethod = BASE_FROBENIUS;
+  int NumberOfEigenvectors = 32;
   bool KeepLinks = false;
   int KernelImageSize = 0;
 };

@@ -60,6 +60,7 @@ public:
   virtual void Run(const KernelSumJob& job) = 0;
   virtual void Run(const NearestJob& job) = 0;
   virtual void Run(const SparseProductJob& job) = 0;
+  virtual void Run(const ShapeMatchJob& job) = 0;
 
   /// Applies a step to the elements [0, count).
   virtual Totals Run(const Step& step, std::size_t count) = 0;

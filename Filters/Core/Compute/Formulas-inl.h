@@ -3,7 +3,7 @@
 //
 // No include guard: this is included once per target, inside that target's namespace. The includer
 // defines MONGE_FORMULA (the functions' attributes) and, for its type V of one or several reals:
-// Add, Sub, Mul, MulAdd, Neg, Min, Max, Splat<V>, Exp2 and InverseSqrt.
+// Add, Sub, Mul, Div, MulAdd, Neg, Min, Max, Splat<V>, Exp2 and InverseSqrt.
 
 /// sum + (x - y)^2
 template <class V>
@@ -63,4 +63,37 @@ MONGE_FORMULA void EvaluateProfile(V s, V& value, V& push)
       push = inverse;
     }
   }
+}
+
+/// The product of the normals of two points of a ShapeMatchJob.
+template <class V>
+MONGE_FORMULA V NormalProduct(const V (&p)[ShapeVectors], const V (&q)[ShapeVectors])
+{
+  return MulAdd(p[6], q[6], MulAdd(p[7], q[7], Mul(p[8], q[8])));
+}
+
+/// Their cost is Likeness(p, p) + Likeness(q, q) - 2 Likeness(p, q).
+template <class V>
+MONGE_FORMULA V Likeness(const V (&p)[ShapeVectors], const V (&q)[ShapeVectors])
+{
+  const V normals = NormalProduct(p, q);
+  const V positions = MulAdd(p[0], q[0], MulAdd(p[1], q[1], Mul(p[2], q[2])));
+  const V bends = MulAdd(p[3], q[3], MulAdd(p[4], q[4], Mul(p[5], q[5])));
+  return MulAdd(normals, normals, Add(positions, bends));
+}
+
+/// An entry of its kernel. The floor keeps the scalings within float's range.
+template <class V>
+MONGE_FORMULA V KernelEntry(V bits)
+{
+  return Exp2(Max(bits, Splat<V>(-48)));
+}
+
+/// A Sinkhorn scaling, 1 / sum, carried three quarters of its step further. Bounding that keeps the
+/// dual rising.
+template <class V>
+MONGE_FORMULA V OverRelax(V before, V sum)
+{
+  const V root = InverseSqrt(Min(Max(Mul(before, sum), Splat<V>(0.5)), Splat<V>(2)));
+  return Div(Mul(Mul(root, root), InverseSqrt(root)), sum);
 }

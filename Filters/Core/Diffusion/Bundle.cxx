@@ -57,6 +57,16 @@ void Bundle::CheckLinkCount(double links)
   }
 }
 
+void MakeDistinct(std::vector<FiberPair>& pairs)
+{
+  const auto key = [](const FiberPair& pair) { return std::make_pair(pair.First, pair.Second); };
+  std::sort(pairs.begin(), pairs.end(),
+    [&](const FiberPair& a, const FiberPair& b) { return key(a) < key(b); });
+  pairs.erase(std::unique(pairs.begin(), pairs.end(),
+                [&](const FiberPair& a, const FiberPair& b) { return key(a) == key(b); }),
+    pairs.end());
+}
+
 std::vector<FiberPair> NeighborPairs(Context& context, const Points& base, int neighbors)
 {
   RequirePositive("BaseNeighbors", neighbors);
@@ -76,12 +86,7 @@ std::vector<FiberPair> NeighborPairs(Context& context, const Points& base, int n
       }
     }
   }
-  const auto key = [](const FiberPair& pair) { return std::make_pair(pair.First, pair.Second); };
-  std::sort(pairs.begin(), pairs.end(),
-    [&](const FiberPair& a, const FiberPair& b) { return key(a) < key(b); });
-  pairs.erase(std::unique(pairs.begin(), pairs.end(),
-                [&](const FiberPair& a, const FiberPair& b) { return key(a) == key(b); }),
-    pairs.end());
+  MakeDistinct(pairs);
   return pairs;
 }
 

@@ -25,6 +25,7 @@ struct Bundle
   std::vector<int> FiberOf; ///< In [0, FiberCount). No fiber is empty.
   Points FiberCoordinates;  ///< Where distances within a fiber are taken.
   std::vector<Link> Links;
+  std::vector<double> FiberIds; ///< What the user's data calls the fibers, if it was read. Rising.
 
   /// The points of each fiber, rising.
   std::vector<std::vector<int>> Members() const;
@@ -43,6 +44,9 @@ struct FiberPair
   int Second;
   double Distance;
 };
+
+/// Sorts pairs and drops the repeated ones.
+void MakeDistinct(std::vector<FiberPair>& pairs);
 
 /// The pairs in which either is among the other's `neighbors` nearest. Ties with the last of those
 /// count too, so that the result does not depend on the order of the points.

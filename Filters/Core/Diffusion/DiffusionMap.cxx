@@ -109,7 +109,7 @@ Embedding DiffusionMap(
   }
 
   Embedding map{ std::vector<double>(contrasts + 1, 1.0), std::vector<double>(contrasts + 1, 0.0),
-    Points(size, options.Coordinates), {}, {} };
+    Points(size, options.Coordinates), {}, law, {} };
   ContrastComponents(components, law, contrasts, map.Coordinates);
   const Eigenpairs pairs = count > contrasts
     ? LargestEigenpairs(walk, components, count - contrasts, std::max(options.Tolerance, 1e-13))

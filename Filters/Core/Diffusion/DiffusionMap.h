@@ -26,7 +26,8 @@ struct Embedding
   std::vector<double> Residuals;
   Points Coordinates; ///< Those that the points are too few for are 0.
   std::vector<int> Component;
-  Report Details; ///< Converged, Iterations, NumberOfComponents and Device.
+  std::vector<double> Law; ///< The walk's stationary law.
+  Report Details;          ///< Converged, Iterations, NumberOfComponents and Device.
 };
 
 /// The diffusion map of a kernel (Coifman and Lafon, 2006): the right eigenvectors of its random

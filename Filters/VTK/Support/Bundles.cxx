@@ -59,36 +59,38 @@ Points Means(const Points& values, const std::vector<std::vector<int>>& members)
 }
 }
 
-vtkDataSet* SingleDataSet(vtkDataObject* data)
+vtkDataSet* SingleDataSet(vtkDataObject* data, const char* role)
 {
   const std::vector<vtkDataSet*> leaves = Leaves(data);
   if (leaves.empty())
   {
-    throw InvalidInput("Input is empty: it has no points.");
+    throw InvalidInput(role, " is empty: it has no points.");
   }
   if (leaves.size() > 1)
   {
-    throw InvalidInput("Input has ", leaves.size(),
+    throw InvalidInput(role, " has ", leaves.size(),
       " blocks, but a bundle is one data set. Join them with Merge Blocks, without merging "
       "points.");
   }
   return leaves[0];
 }
 
-Bundle ReadBundle(vtkDataSet* data)
+Bundle ReadBundle(vtkDataSet* data, const char* role)
 {
   if (data->GetPointData()->GetArray("FiberId") == nullptr)
   {
-    throw InvalidInput("Input is not a bundle: it has no point array FiberId. "
-                       "Make one with Build Fiber Bundle.");
+    throw InvalidInput(role,
+      " is not a bundle: it has no point array FiberId. "
+      "Make one with Build Fiber Bundle.");
   }
-  const Points ids = ReadPointArray(data, "FiberId", "Input");
+  const Points ids = ReadPointArray(data, "FiberId", role);
   if (ids.Dimension != 1 ||
     !std::all_of(ids.Values.begin(), ids.Values.end(),
       [](double id) { return std::isfinite(id) && id == std::round(id); }))
   {
-    throw InvalidInput("Input: FiberId must be one whole number a point. Filters that cut links, "
-                       "such as Clip, break that; use Threshold.");
+    throw InvalidInput(role,
+      ": FiberId must be one whole number a point. Filters that cut links, "
+      "such as Clip, break that; use Threshold.");
   }
   std::vector<double> names = ids.Values;
   std::sort(names.begin(), names.end());
@@ -96,9 +98,9 @@ Bundle ReadBundle(vtkDataSet* data)
 
   Bundle bundle{ static_cast<int>(names.size()), {},
     data->GetPointData()->GetArray("FiberCoordinates") != nullptr
-      ? ReadPointArray(data, "FiberCoordinates", "Input")
+      ? ReadPointArray(data, "FiberCoordinates", role)
       : ReadPositions(data),
-    {} };
+    {}, names };
   for (const double id : ids.Values)
   {
     bundle.FiberOf.push_back(
@@ -119,7 +121,7 @@ Bundle ReadBundle(vtkDataSet* data)
       if (array == nullptr || array->GetNumberOfComponents() != 1 ||
         array->GetNumberOfTuples() < count)
       {
-        throw InvalidInput("Input: its links have no scalar cell array ",
+        throw InvalidInput(role, ": its links have no scalar cell array ",
           array == weights ? "Weight." : "BaseDistance.");
       }
     }
@@ -128,7 +130,7 @@ Bundle ReadBundle(vtkDataSet* data)
   }
   if (bundle.Links.empty() && bundle.FiberCount > 1)
   {
-    throw InvalidInput("Input has ", bundle.FiberCount,
+    throw InvalidInput(role, " has ", bundle.FiberCount,
       " fibers but no links between them. PLY and STL files drop them: save a bundle as VTP.");
   }
   return bundle;

@@ -13,11 +13,11 @@ class vtkPolyData;
 namespace monge
 {
 /// The one data set that `data` holds. Throws InvalidInput if it has none, or several.
-vtkDataSet* SingleDataSet(vtkDataObject* data);
+vtkDataSet* SingleDataSet(vtkDataObject* data, const char* role = "Input");
 
 /// Fibers are numbered by rising FiberId, which need not be sorted or contiguous in the data.
 /// Throws InvalidInput for data that is not a bundle.
-Bundle ReadBundle(vtkDataSet* data);
+Bundle ReadBundle(vtkDataSet* data, const char* role = "Input");
 
 /// Copies the points of `fibers`, its arrays and its cells of up to two dimensions, with `links` in
 /// place of any that it has.

@@ -253,6 +253,16 @@ void AddColumns(vtkTable* table, const std::vector<const Report*>& reports)
   }
 }
 
+void AddRows(vtkTable* table, const std::vector<Report>& rows)
+{
+  std::vector<const Report*> reports(rows.size());
+  std::transform(rows.begin(), rows.end(), reports.begin(), [](const Report& row) { return &row; });
+  if (!rows.empty())
+  {
+    AddColumns(table, reports);
+  }
+}
+
 void WriteCloud(const Points& positions, vtkPolyData* output)
 {
   output->SetPoints(NewPoints(positions, 0, static_cast<vtkIdType>(positions.Size())));

@@ -48,6 +48,7 @@ void AddFields(vtkDataObject* output, const Report& report);
 
 /// Adds a column for each value of the first report, with a row for each report.
 void AddColumns(vtkTable* table, const std::vector<const Report*>& reports);
+void AddRows(vtkTable* table, const std::vector<Report>& rows);
 
 /// Points with a vertex each.
 void WriteCloud(const Points& positions, vtkPolyData* output);

@@ -62,6 +62,12 @@ public:
       [&](std::size_t begin, std::size_t end) { cpu::SparseProduct(job, ToSpan(begin, end)); });
   }
 
+  void Run(const ShapeMatchJob& job) override
+  {
+    this->Host().ParallelFor(job.Count, 8,
+      [&](std::size_t begin, std::size_t end) { cpu::MatchShapes(job, ToSpan(begin, end)); });
+  }
+
   Totals Run(const Step& step, std::size_t count) override
   {
     constexpr std::size_t chunk = 4096;

@@ -13,6 +13,7 @@ void SoftMin(const SoftMinJob& job, Span tiles);
 void KernelSum(const KernelSumJob& job, Span tiles);
 void Nearest(const NearestJob& job, Span rows);
 void SparseProduct(const SparseProductJob& job, Span rows);
+void MatchShapes(const ShapeMatchJob& job, Span matches);
 
 /// See Pruner.
 struct SelectJob

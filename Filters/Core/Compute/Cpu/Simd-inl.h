@@ -21,6 +21,7 @@ namespace monge::cpu::HWY_NAMESPACE
 {
 namespace hn = hwy::HWY_NAMESPACE;
 using hn::Add;
+using hn::Div;
 using hn::Max;
 using hn::Min;
 using hn::Mul;
@@ -66,6 +67,12 @@ template <class V>
 HWY_INLINE RealOf<V> Largest(V v)
 {
   return hn::GetLane(hn::MaxOfLanes(hn::DFromV<V>(), v));
+}
+
+template <class V>
+HWY_INLINE RealOf<V> Total(V v)
+{
+  return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), v));
 }
 
 template <class V>

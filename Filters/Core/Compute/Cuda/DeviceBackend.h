@@ -4,6 +4,7 @@
 #include "Compute/Backend.h"
 #include "Compute/Cuda/KernelSumKernel.h"
 #include "Compute/Cuda/NearestKernel.h"
+#include "Compute/Cuda/ShapeMatchKernel.h"
 #include "Compute/Cuda/SoftMinKernel.h"
 #include "Compute/Cuda/SparseProductKernel.h"
 #include "Compute/Cuda/StepKernel.h"
@@ -69,6 +70,18 @@ public:
     const std::size_t numbers = static_cast<std::size_t>(job.Rows) * job.Width;
     this->Device.Launch(
       SparseProductKernel{ job }, static_cast<int>(numbers / SparseProductKernel::Threads + 1));
+  }
+
+  void Run(const ShapeMatchJob& job) override
+  {
+    constexpr int matchesPerLaunch = 2048;
+    for (int first = 0; first < job.Count; first += matchesPerLaunch)
+    {
+      this->Device.Launch(
+        ShapeMatchKernel{ job, first }, std::min(matchesPerLaunch, job.Count - first));
+      this->Device.Wait();
+      this->Host().Poll();
+    }
   }
 
   Totals Run(const Step& step, std::size_t count) override

@@ -26,6 +26,7 @@ namespace monge::cuda
 template <class V> MONGE_DEVICE V Add(V a, V b) { return a + b; }
 template <class V> MONGE_DEVICE V Sub(V a, V b) { return a - b; }
 template <class V> MONGE_DEVICE V Mul(V a, V b) { return a * b; }
+template <class V> MONGE_DEVICE V Div(V a, V b) { return a / b; }
 template <class V> MONGE_DEVICE V MulAdd(V a, V b, V c) { return a * b + c; }
 template <class V> MONGE_DEVICE V Neg(V a) { return -a; }
 template <class V> MONGE_DEVICE V Min(V a, V b) { return std::fmin(a, b); }

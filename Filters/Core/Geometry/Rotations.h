@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Eigen's view of points in space, and what alignment needs of rotations. For Core's sources only.
+
+#include "Geometry/Transform.h"
+
+#include <Eigen/Core>
+#include <Eigen/Geometry>
+
+namespace monge
+{
+using Vector3 = Eigen::Vector3d;
+using Matrix3 = Eigen::Matrix3d;
+
+inline Eigen::Map<const Vector3> At(const Points& points, std::size_t i)
+{
+  return Eigen::Map<const Vector3>(points[i]);
+}
+
+inline Eigen::Map<Vector3> At(Points& points, std::size_t i)
+{
+  return Eigen::Map<Vector3>(points[i]);
+}
+
+Transform MakeTransform(const Matrix3& linear, const Vector3& shift = Vector3::Zero());
+Matrix3 Linear(const Transform& transform);
+Vector3 Shift(const Transform& transform);
+
+/// The orthogonal matrix nearest to `matrix` whose determinant has the sign of `handedness`. For
+/// sum_i y_i x_i', it is the one that takes the x nearest to the y, even if they are flat.
+Matrix3 NearestRotation(const Matrix3& matrix, double handedness = 1);
+
+/// In radians. Between a rotation and a reflection it is infinite.
+double AngleBetween(const Matrix3& a, const Matrix3& b);
+
+/// A rotation as its axis times its angle, and back.
+Vector3 RotationVector(const Matrix3& rotation);
+Matrix3 RotationOf(const Vector3& vector);
+
+/// The eigenvectors, as columns, and eigenvalues of a covariance, largest first.
+struct Axes
+{
+  Matrix3 Directions;
+  Vector3 Variances;
+};
+
+Axes PrincipalAxes(const Matrix3& covariance);
+Matrix3 Covariance(const Measure& measure);
+
+/// Starts for a search between two shapes that lie along their principal axes: the ways to exchange
+/// the axes, and eighth turns about the longest and the shortest, where two variances may be alike.
+std::vector<Matrix3> AxisStarts(bool reflections);
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Geometry/Surface.h"
+
+#include "Error.h"
+#include "Geometry/Rotations.h"
+#include "NeighborSearch.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace monge
+{
+namespace
+{
+using Triangle = std::array<int, 3>;
+
+double AreaOf(const Points& vertices, const Triangle& t)
+{
+  const Vector3 corner = At(vertices, t[0]);
+  return (At(vertices, t[1]) - corner).cross(At(vertices, t[2]) - corner).norm() / 2;
+}
+
+/// Halves the longest side until it is short. That needs no choice of a first corner, so the points
+/// do not depend on the order or winding of the corners.
+void AddPatches(
+  std::array<Vector3, 3> corners, double area, double longest, int depth, Measure& patches)
+{
+  const auto side = [&](int k)
+  { return (corners[(k + 1) % 3] - corners[(k + 2) % 3]).squaredNorm(); };
+  const int apex = side(0) >= std::max(side(1), side(2)) ? 0 : (side(1) >= side(2) ? 1 : 2);
+  if (side(apex) <= longest * longest || depth == 0)
+  {
+    const Vector3 center = (corners[0] + corners[1] + corners[2]) / 3;
+    patches.Positions.Values.insert(patches.Positions.Values.end(), center.begin(), center.end());
+    patches.Weights.push_back(area);
+    return;
+  }
+  const Vector3 middle = (corners[(apex + 1) % 3] + corners[(apex + 2) % 3]) / 2;
+  for (const int k : { 1, 2 })
+  {
+    AddPatches(
+      { corners[apex], corners[(apex + k) % 3], middle }, area / 2, longest, depth - 1, patches);
+  }
+}
+
+Vector3 NearestInTriangle(const Points& positions, const Triangle& t, const Vector3& query)
+{
+  Matrix3 corners;
+  corners << At(positions, t[0]) - query, At(positions, t[1]) - query, At(positions, t[2]) - query;
+  const Vector3 normal = (corners.col(1) - corners.col(0)).cross(corners.col(2) - corners.col(0));
+  Vector3 inside;
+  Vector3 best = Vector3::Unit(0);
+  for (int k = 0; k < 3; ++k)
+  {
+    const Vector3 from = corners.col((k + 1) % 3);
+    const Vector3 to = corners.col((k + 2) % 3);
+    inside[k] = from.cross(to).dot(normal);
+    const double share =
+      std::clamp(from.dot(from - to) / std::max((to - from).squaredNorm(), 1e-300), 0.0, 1.0);
+    const Vector3 onSide =
+      (1 - share) * Vector3::Unit((k + 1) % 3) + share * Vector3::Unit((k + 2) % 3);
+    if ((corners * onSide).squaredNorm() < (corners * best).squaredNorm())
+    {
+      best = onSide;
+    }
+  }
+  return inside.minCoeff() > 0 ? inside / inside.sum() : best;
+}
+}
+
+std::string Surface::Fault() const
+{
+  const std::size_t count = this->Vertices.Size();
+  if (count == 0)
+  {
+    return "it has no points";
+  }
+  for (std::size_t i = 0; i < count; ++i)
+  {
+    if (!(At(this->Vertices, i).cwiseAbs().array() < 1e70).all())
+    {
+      return Text("its point ", i, " is not finite");
+    }
+  }
+  double square = 0;
+  for (const Triangle& t : this->Triangles)
+  {
+    square += (At(this->Vertices, t[0]) - At(this->Vertices, t[1])).squaredNorm();
+  }
+  if (!this->Triangles.empty())
+  {
+    return this->Area() > 1e-6 * square ? "" : "it is degenerate: its faces have no area";
+  }
+  return count >= 3 && Extent(Uniform(this->Vertices)) > 1e-70
+    ? ""
+    : "it is degenerate: it has fewer than three points, or all coincide";
+}
+
+double Surface::Area() const
+{
+  double total = 0;
+  for (const Triangle& t : this->Triangles)
+  {
+    total += AreaOf(this->Vertices, t);
+  }
+  return total;
+}
+
+Measure Surface::Quadrature(int count) const
+{
+  if (this->Triangles.empty())
+  {
+    return Uniform(this->Vertices);
+  }
+  const double total = this->Area();
+  Measure patches;
+  for (const Triangle& t : this->Triangles)
+  {
+    // The depth keeps slivers from making far more patches than their area calls for.
+    if (const double share = AreaOf(this->Vertices, t) / total; share > 0)
+    {
+      AddPatches({ At(this->Vertices, t[0]), At(this->Vertices, t[1]), At(this->Vertices, t[2]) },
+        share, std::sqrt(4 * total / count), 3 + static_cast<int>(std::log2(1 + share * count)),
+        patches);
+    }
+  }
+  return patches;
+}
+
+std::array<double, 3> Place::In(const Points& values) const
+{
+  std::array<double, 3> result{};
+  for (int k = 0; k < 3; ++k)
+  {
+    Eigen::Map<Vector3>(result.data()) += this->Weights[k] * At(values, this->Vertices[k]);
+  }
+  return result;
+}
+
+std::vector<Place> NearestPlaces(
+  const Surface& surface, const Points& positions, const Points& queries)
+{
+  constexpr int nearVertices = 6;
+  std::vector<std::vector<int>> around(positions.Size());
+  for (std::size_t k = 0; k < surface.Triangles.size(); ++k)
+  {
+    for (const int vertex : surface.Triangles[k])
+    {
+      around[vertex].push_back(static_cast<int>(k));
+    }
+  }
+  std::vector<int> used;
+  for (std::size_t i = 0; i < around.size(); ++i)
+  {
+    if (surface.Triangles.empty() || !around[i].empty())
+    {
+      used.push_back(static_cast<int>(i));
+    }
+  }
+  const Points candidates = Subset(positions, used);
+  const NeighborSearch search(candidates);
+
+  std::vector<Place> places;
+  for (std::size_t q = 0; q < queries.Size(); ++q)
+  {
+    const std::vector<Neighbor> near = search.Nearest(queries[q], nearVertices);
+    Place best{ { used[near[0].Index] }, { 1 } };
+    double least = near[0].SquaredDistance;
+    for (const Neighbor& neighbor : near)
+    {
+      for (const int k : around[used[neighbor.Index]])
+      {
+        const Vector3 weights = NearestInTriangle(positions, surface.Triangles[k], At(queries, q));
+        const Place place{ surface.Triangles[k], { weights[0], weights[1], weights[2] } };
+        if (const double square = SquaredDistance(place.In(positions).data(), queries[q], 3);
+            square < least)
+        {
+          least = square;
+          best = place;
+        }
+      }
+    }
+    places.push_back(best);
+  }
+  return places;
+}
+}

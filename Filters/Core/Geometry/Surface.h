@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Measure.h"
+
+#include <array>
+
+namespace monge
+{
+/// A mesh, or a cloud if it has no triangles.
+struct Surface
+{
+  Points Vertices;
+  std::vector<std::array<int, 3>> Triangles;
+
+  /// Why it cannot be taken as a shape, or nothing.
+  std::string Fault() const;
+
+  double Area() const;
+
+  /// Points that stand for its area, at least `count` of them and none for more than a patch of
+  /// that share. A cloud stands for itself. The weights sum to 1.
+  Measure Quadrature(int count) const;
+};
+
+/// A place on a surface: three vertices and their weights.
+struct Place
+{
+  std::array<int, 3> Vertices{};
+  std::array<double, 3> Weights{};
+
+  /// Interpolates one vector for each vertex.
+  std::array<double, 3> In(const Points& values) const;
+};
+
+/// The places nearest to some points, with the surface's vertices at `positions`. It looks at the
+/// triangles around each point's nearest vertices.
+std::vector<Place> NearestPlaces(
+  const Surface& surface, const Points& positions, const Points& queries);
+}

@@ -1,0 +1,426 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Shapes/Collection.h"
+
+#include "Diffusion/GaussianKernel.h"
+#include "Error.h"
+#include "Random.h"
+#include "Shapes/PoseSearch.h"
+#include "Shapes/ShapeGraph.h"
+#include "Shapes/SoftMap.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+
+namespace monge
+{
+namespace
+{
+double Knob(const char* n, double d)
+{
+  const char* s = getenv(n);
+  return s ? atof(s) : d;
+}
+constexpr int CoarsePoints = 64;
+constexpr int FewestPoints = 16;
+constexpr int MostPoints = 5000;
+constexpr std::size_t MostShapes = 20000;
+constexpr int AllPairsUpTo = 200;
+constexpr int CandidateCount = 64;
+/// Poses are searched against this many likely neighbors, and a few strangers that tie groups
+/// together.
+const int SearchedNeighbors = Knob("KS", 8);
+const int SearchedStrangers = Knob("KR", 2);
+const int FitRounds = Knob("KF", 6);
+const double FitTolerance = Knob("KTOL", 0.02);
+
+/// The principal axes as rows of a rotation. Their signs follow the skew, so they turn with the
+/// shape.
+Matrix3 OwnFrame(const Measure& measure, bool mayReflect)
+{
+  Matrix3 frame = PrincipalAxes(Covariance(measure)).Directions.transpose();
+  const Vector3 center(Centroid(measure).data());
+  Vector3 skew = Vector3::Zero();
+  for (std::size_t i = 0; i < measure.Size(); ++i)
+  {
+    skew +=
+      measure.Weights[i] * (frame * (At(measure.Positions, i) - center)).array().cube().matrix();
+  }
+  frame = (skew.array() < 0).select(-Vector3::Ones(), Vector3::Ones()).asDiagonal() * frame;
+  if (!mayReflect && frame.determinant() < 0)
+  {
+    frame.row(2) *= -1;
+  }
+  return frame;
+}
+
+std::vector<PairFit> FitsOf(const std::vector<FiberPair>& pairs, const std::vector<Matrix3>& poses)
+{
+  std::vector<PairFit> fits;
+  fits.reserve(pairs.size());
+  for (const FiberPair& pair : pairs)
+  {
+    fits.push_back({ pair.First, pair.Second, poses[pair.Second].transpose() * poses[pair.First] });
+  }
+  return fits;
+}
+
+/// Numbers that are close for shapes that are alike in these poses: their features' sums under
+/// bells on a grid.
+Points PosedSignatures(const std::vector<ShapeSamples>& shapes, const std::vector<Matrix3>& poses)
+{
+  constexpr int side = 4;
+  Points signatures(shapes.size(), 4 * side * side * side);
+  for (std::size_t s = 0; s < shapes.size(); ++s)
+  {
+    for (std::size_t i = 0; i < shapes[s].Sites.Size(); ++i)
+    {
+      const Matrix3 vectors = shapes[s].Vectors(i, poses[s]);
+      for (int node = 0; node < side * side * side; ++node)
+      {
+        const Eigen::Vector3i index(node % side, node / side % side, node / (side * side));
+        const Vector3 center = 0.6 * (index.cast<double>().array() - (side - 1) / 2.0);
+        const double weight =
+          shapes[s].Sites.Weights[i] * std::exp(-4 * (vectors.col(0) - center).squaredNorm());
+        Eigen::Map<Eigen::Vector4d>(signatures[s] + std::ptrdiff_t{ 4 } * node) +=
+          weight * Eigen::Vector4d(1, 3 * vectors(0, 1), 3 * vectors(1, 1), 3 * vectors(2, 1));
+      }
+    }
+  }
+  return signatures;
+}
+
+ShapeDistance Between(const Points& signatures)
+{
+  return [&](int a, int b)
+  { return SquaredDistance(signatures[a], signatures[b], signatures.Dimension); };
+}
+}
+
+/// Shapes are numbered here in an order of their own, so that the caller's cannot matter.
+struct Collection::Internals
+{
+  void Sample(
+    Context& host, const std::vector<Surface>& surfaces, std::vector<AlignedShape>& shapes);
+  void Search(Backend& backend);
+  void Fit(Backend& backend);
+  void Orient();
+
+  double GivenDistance(int a, int b) const
+  {
+    return this->Options.Distances[this->Original[a]][this->Original[b]];
+  }
+
+  CollectionOptions Options;
+  int Count = 0;
+  int SampleCount = 0;
+  std::vector<int> Original;
+  std::vector<Transform> ToUnit;
+  std::vector<ShapeSamples> Samples;
+  Points Signatures;
+  std::vector<Matrix3> Poses; ///< From the samples to the common frame.
+  std::vector<Hypotheses> Searched;
+  std::vector<PairFit> Fits;
+};
+
+void Collection::Internals::Sample(
+  Context& host, const std::vector<Surface>& surfaces, std::vector<AlignedShape>& shapes)
+{
+  std::vector<Transform> toUnit(this->Count);
+  Points centers(this->Count, 3);
+  host.ParallelFor(this->Count, 1,
+    [&](std::size_t s, std::size_t /*end*/)
+    {
+      const Measure patches = surfaces[s].Quadrature(4096);
+      At(centers, s) = Vector3(Centroid(patches).data());
+      shapes[s].Size = Extent(patches) / 2;
+      const Matrix3 linear = OwnFrame(patches, this->Options.AllowReflection) / shapes[s].Size;
+      toUnit[s] = MakeTransform(linear, -linear * At(centers, s));
+    });
+  if (!this->Options.Search)
+  {
+    std::vector<double> sizes;
+    std::transform(shapes.begin(), shapes.end(), std::back_inserter(sizes),
+      [](const AlignedShape& shape) { return shape.Size; });
+    const double size = Median(sizes, 1);
+    const Vector3 center(Centroid(Uniform(centers)).data());
+    for (int s = 0; s < this->Count; ++s)
+    {
+      if ((At(centers, s) - center).norm() + shapes[s].Size > 4 * size)
+      {
+        throw InvalidInput("Alignment is As Given, but shape ", s,
+          " lies far from the others or is far larger. Set Alignment to Search.");
+      }
+      toUnit[s] = MakeTransform(Matrix3::Identity() / size, -center / size);
+    }
+  }
+
+  std::vector<ShapeSamples> samples(this->Count);
+  std::vector<std::vector<double>> signatures(this->Count);
+  host.ParallelFor(this->Count, 1,
+    [&](std::size_t s, std::size_t /*end*/)
+    {
+      host.Progress(static_cast<double>(s) / this->Count);
+      samples[s] = SampleShape(host, surfaces[s], toUnit[s], this->SampleCount);
+      signatures[s] = Signature(samples[s]);
+    });
+  this->Original.resize(this->Count);
+  std::iota(this->Original.begin(), this->Original.end(), 0);
+  std::stable_sort(this->Original.begin(), this->Original.end(),
+    [&](int a, int b) { return signatures[a] < signatures[b]; });
+  this->Signatures = Points(0, static_cast<int>(signatures[0].size()));
+  for (const int s : this->Original)
+  {
+    this->ToUnit.push_back(toUnit[s]);
+    this->Samples.push_back(std::move(samples[s]));
+    this->Signatures.Values.insert(
+      this->Signatures.Values.end(), signatures[s].begin(), signatures[s].end());
+  }
+  this->Poses.assign(this->Count, Matrix3::Identity());
+}
+
+void Collection::Internals::Search(Backend& backend)
+{
+  Context& host = backend.Host();
+  const int coarsePoints = std::min(CoarsePoints, this->SampleCount);
+  std::vector<ShapeSamples> coarse(this->Count);
+  host.ParallelFor(this->Count, 1,
+    [&](std::size_t s, std::size_t /*end*/)
+    { coarse[s] = Coarsen(host, this->Samples[s], coarsePoints); });
+
+  std::vector<FiberPair> pairs =
+    ConnectedNeighbors(host, this->Count, SearchedNeighbors, Between(this->Signatures));
+  Random random(1);
+  for (int k = 0; k < SearchedStrangers * this->Count; ++k)
+  {
+    const int s = k / SearchedStrangers;
+    const int other =
+      (s + 1 + static_cast<int>(random.Uniform() * (this->Count - 1))) % this->Count;
+    pairs.push_back({ std::min(s, other), std::max(s, other), 0 });
+  }
+  MakeDistinct(pairs);
+  this->Searched = SearchPoses(PairFitter(backend, coarse, coarsePoints),
+    FitsOf(pairs, this->Poses), this->Options.AllowReflection);
+  this->Poses = SynchronizePoses(this->Count, this->Searched);
+}
+
+/// Lays the whole collection along its principal axes, with as few shapes mirrored as can be.
+void Collection::Internals::Orient()
+{
+  Measure all;
+  int mirrored = 0;
+  for (int s = 0; s < this->Count; ++s)
+  {
+    Append(all,
+      { MakeTransform(this->Poses[s])(this->Samples[s].Sites.Positions),
+        this->Samples[s].Sites.Weights });
+    mirrored += this->Poses[s].determinant() * this->ToUnit[s].Determinant() < 0 ? 1 : -1;
+  }
+  Matrix3 frame = OwnFrame(all, true);
+  if (frame.determinant() * mirrored > 0)
+  {
+    frame.row(1) *= -1;
+  }
+  for (Matrix3& pose : this->Poses)
+  {
+    pose = frame * pose;
+  }
+}
+
+void Collection::Internals::Fit(Backend& backend)
+{
+  Context& host = backend.Host();
+  const int candidates = this->Options.CandidatesAmong(this->Count);
+  const Points signatures = PosedSignatures(this->Samples, this->Poses);
+  this->Fits =
+    FitsOf(ConnectedNeighbors(host, this->Count, candidates, Between(signatures)), this->Poses);
+  PairFitter(backend, this->Samples, this->SampleCount)
+    .Improve(this->Fits, this->Options.Search ? FitRounds : 1,
+      this->Options.Search ? FitTolerance : FitTolerance / 4);
+}
+
+void CollectionOptions::Check(std::size_t shapes) const
+{
+  if (shapes < 2 || shapes > MostShapes)
+  {
+    throw InvalidInput(
+      "Input must have between 2 and ", MostShapes, " shapes, a block each, but has ", shapes, ".");
+  }
+  if (this->PointsPerShape < FewestPoints || this->PointsPerShape > MostPoints)
+  {
+    throw InvalidInput("PointsPerShape must be between ", FewestPoints, " and ", MostPoints,
+      ", but is ", this->PointsPerShape, ".");
+  }
+  RequirePositive("CandidatesPerShape", this->Candidates.value_or(1));
+  constexpr double mostPairs = 1e7;
+  if (1.0 * shapes * std::min<double>(this->Candidates.value_or(1), shapes / 2.0) > mostPairs)
+  {
+    throw InvalidInput(
+      "More than ", mostPairs, " pairs would be matched. Lower CandidatesPerShape.");
+  }
+}
+
+int CollectionOptions::CandidatesAmong(std::size_t shapes) const
+{
+  const int others = static_cast<int>(shapes) - 1;
+  return std::min(
+    others, this->Candidates.value_or(others < AllPairsUpTo ? others : CandidateCount));
+}
+
+double CollectionOptions::Work(std::size_t shapes) const
+{
+  return 10.0 * static_cast<double>(shapes) * this->CandidatesAmong(shapes) *
+    std::pow(std::min(this->PointsPerShape, ShapeCapacity), 2);
+}
+
+bool CollectionOptions::AlignsLike(const CollectionOptions& other) const
+{
+  const auto key = [](const CollectionOptions& o)
+  {
+    return std::make_tuple(
+      std::min(o.PointsPerShape, ShapeCapacity), o.Search, o.AllowReflection, o.Candidates);
+  };
+  const std::vector<double>& a = this->Distances.Values;
+  const std::vector<double>& b = other.Distances.Values;
+  return key(*this) == key(other) &&
+    std::equal(a.begin(), a.end(), b.begin(), b.end(),
+      [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); }) &&
+    std::equal(this->Pins.begin(), this->Pins.end(), other.Pins.begin(), other.Pins.end(),
+      [](const auto& x, const auto& y)
+      { return x.first == y.first && x.second.Values == y.second.Values; });
+}
+
+Collection::Collection(
+  Backend& backend, const std::vector<Surface>& surfaces, const CollectionOptions& options)
+  : Shapes(surfaces.size())
+  , State(std::make_unique<Internals>())
+{
+  options.Check(surfaces.size());
+  Context& host = backend.Host();
+  Internals& state = *this->State;
+  state.Options = options;
+  state.Count = static_cast<int>(surfaces.size());
+  state.SampleCount = std::min(options.PointsPerShape, ShapeCapacity);
+  {
+    const Context::Stage stage(host, 0, 0.15);
+    state.Sample(host, surfaces, this->Shapes);
+  }
+  std::vector<bool> pinned(state.Count);
+  if (options.Search)
+  {
+    const Context::Stage stage(host, 0.15, 0.45);
+    state.Search(backend);
+    state.Orient();
+    for (int s = 0; s < state.Count; ++s)
+    {
+      if (const auto pin = options.Pins.find(state.Original[s]); pin != options.Pins.end())
+      {
+        const Matrix3 pose = Linear(pin->second * state.ToUnit[s].Inverse());
+        state.Poses[s] = NearestRotation(pose, pose.determinant());
+        pinned[s] = true;
+      }
+    }
+  }
+
+  this->Distances = options.Distances;
+  if (options.Distances.Values.empty())
+  {
+    const Context::Stage stage(host, 0.45, 1);
+    state.Fit(backend);
+    this->Distances = Points(state.Count, state.Count);
+    for (std::size_t k = 0; k < this->Distances.Values.size(); ++k)
+    {
+      this->Distances.Values[k] = k % (state.Count + 1) == 0 ? 0 : NAN;
+    }
+    for (const PairFit& fit : state.Fits)
+    {
+      const int a = state.Original[fit.First];
+      const int b = state.Original[fit.Second];
+      this->Distances[a][b] = this->Distances[b][a] = std::sqrt(std::max(fit.Cost, 0.0));
+    }
+  }
+  this->PairsMatched = static_cast<int>(state.Fits.size());
+
+  if (options.Search)
+  {
+    AveragePoses(state.Poses, state.Fits, pinned);
+    const std::vector<double> doubts = PoseDoubts(state.Poses, state.Searched);
+    for (int s = 0; s < state.Count; ++s)
+    {
+      this->Shapes[state.Original[s]].Matrix = MakeTransform(state.Poses[s]) * state.ToUnit[s];
+      this->Shapes[state.Original[s]].Doubt = pinned[s] ? 0 : doubts[s];
+    }
+  }
+  state.Fits = {};
+  state.Searched = {};
+}
+
+Collection::~Collection() = default;
+
+ShapeBundle Collection::Link(
+  Backend& backend, const std::vector<Surface>& surfaces, int pointsPerShape, int neighbors) const
+{
+  const Internals& state = *this->State;
+  Context& host = backend.Host();
+  RequirePositive("BaseNeighbors", neighbors);
+  const std::vector<FiberPair> pairs = ConnectedNeighbors(host, state.Count, neighbors,
+    [&](int a, int b) { return this->Distances[state.Original[a]][state.Original[b]]; });
+  Bundle::CheckLinkCount(LinksPerSample * pointsPerShape * static_cast<double>(pairs.size()));
+
+  std::vector<ShapeSamples> fine = state.Samples;
+  host.ParallelFor(pointsPerShape > state.SampleCount ? state.Count : 0, 1,
+    [&](std::size_t s, std::size_t /*end*/)
+    { fine[s] = SampleShape(host, surfaces[state.Original[s]], state.ToUnit[s], pointsPerShape); });
+
+  ShapeBundle bundle{ { state.Count, {}, {}, {} }, {} };
+  std::vector<int> own(state.Count);
+  std::vector<int> firstPoint(state.Count);
+  for (int s = 0; s < state.Count; ++s)
+  {
+    own[state.Original[s]] = s;
+  }
+  for (int shape = 0; shape < state.Count; ++shape)
+  {
+    const Measure& sites = fine[own[shape]].Sites;
+    const Points placed =
+      (this->Shapes[shape].Matrix * state.ToUnit[own[shape]].Inverse())(sites.Positions);
+    std::vector<double>& values = bundle.Structure.FiberCoordinates.Values;
+    firstPoint[own[shape]] = static_cast<int>(bundle.Masses.size());
+    values.insert(values.end(), placed.Values.begin(), placed.Values.end());
+    bundle.Masses.insert(bundle.Masses.end(), sites.Weights.begin(), sites.Weights.end());
+    bundle.Structure.FiberOf.resize(bundle.Masses.size(), shape);
+  }
+
+  const PairFitter fitter(backend, state.Samples, state.SampleCount);
+  std::vector<PairFit> fits = FitsOf(pairs, state.Poses);
+  if (state.Options.Search)
+  {
+    const Context::Stage stage(host, 0, 0.5);
+    fitter.Improve(fits, FitRounds, FitTolerance);
+  }
+  const Points potentials = fitter.Potentials(fits);
+  std::vector<std::vector<monge::Link>> links(fits.size());
+  host.ParallelFor(fits.size(), 1,
+    [&](std::size_t p, std::size_t /*end*/)
+    {
+      const auto [a, b, rotation, cost] = fits[p];
+      links[p] = SoftMap({ fine[a], fine[b], rotation, SquaredBlur(pointsPerShape) },
+        { state.Samples[a], state.Samples[b], rotation, SquaredBlur(state.SampleCount) },
+        potentials[p]);
+      for (monge::Link& link : links[p])
+      {
+        link = { link.From + firstPoint[a], link.To + firstPoint[b], link.Weight,
+          pairs[p].Distance };
+      }
+    });
+  bundle.Structure.Links.reserve(std::accumulate(links.begin(), links.end(), std::size_t{ 0 },
+    [](std::size_t sum, const auto& some) { return sum + some.size(); }));
+  for (std::vector<monge::Link>& some : links)
+  {
+    bundle.Structure.Links.insert(bundle.Structure.Links.end(), some.begin(), some.end());
+    some = {};
+  }
+  return bundle;
+}
+}

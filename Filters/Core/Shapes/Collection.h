@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/Backend.h"
+#include "Diffusion/Bundle.h"
+#include "Geometry/Surface.h"
+#include "Geometry/Transform.h"
+
+#include <map>
+#include <optional>
+
+namespace monge
+{
+struct CollectionOptions
+{
+  /// Poses and distances use at most ShapeCapacity of them; links use all.
+  int PointsPerShape = 256;
+  bool Search = true; ///< If not, the shapes are aligned already, and stay where they are.
+  bool AllowReflection = true;
+  /// How many likely neighbors each shape is measured against. If absent: all in a collection of up
+  /// to 200, and 64 in a larger one.
+  std::optional<int> Candidates;
+  std::map<int, Transform> Pins; ///< Shapes whose rotation the user has set.
+  Points Distances; ///< The user's own, in place of measured ones, or empty. NaN is unknown.
+
+  /// Throws InvalidInput for an option out of range.
+  void Check(std::size_t shapes) const;
+
+  int CandidatesAmong(std::size_t shapes) const;
+
+  /// What aligning costs, roughly, in the pairs of points that MakeBackend counts.
+  double Work(std::size_t shapes) const;
+
+  /// Whether a collection aligned under these would serve for the others.
+  bool AlignsLike(const CollectionOptions& other) const;
+};
+
+struct AlignedShape
+{
+  Transform Matrix; ///< From the shape as given to the common frame.
+  double Size = 0;  ///< Its RMS radius, as given.
+  double Doubt = 0; ///< See PoseDoubts.
+};
+
+/// A collection's samples, as fibers with soft links.
+struct ShapeBundle
+{
+  Bundle Structure;           ///< FiberCoordinates are positions in the common frame.
+  std::vector<double> Masses; ///< Each sample's share of its shape's area.
+};
+
+/// Shapes aligned without landmarks, with their distances. It keeps the pairwise work, so links for
+/// any number of neighbors are cheap. No result depends on the shapes' order, poses or sizes.
+///
+/// A distance is the root of the Sinkhorn divergence between two shapes' samples, in position, bend
+/// and normal, at unit RMS radius and in the best pose near the common one.
+class Collection
+{
+public:
+  /// No surface has a Fault.
+  Collection(
+    Backend& backend, const std::vector<Surface>& surfaces, const CollectionOptions& options);
+  ~Collection();
+  Collection(const Collection&) = delete;
+  Collection& operator=(const Collection&) = delete;
+
+  /// Links each shape to its neighbors, and to more if that is needed to connect all.
+  ShapeBundle Link(Backend& backend, const std::vector<Surface>& surfaces, int pointsPerShape,
+    int neighbors) const;
+
+  std::vector<AlignedShape> Shapes;
+  Points Distances; ///< NaN for a pair that was not matched.
+  int PairsMatched = 0;
+
+private:
+  struct Internals;
+  std::unique_ptr<Internals> State;
+};
+}

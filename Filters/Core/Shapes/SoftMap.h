@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Diffusion/Bundle.h"
+#include "Shapes/ShapeSamples.h"
+
+namespace monge
+{
+/// About how many links a sample has to one other shape.
+constexpr double LinksPerSample = 5;
+
+struct PosedPair
+{
+  const ShapeSamples& First;
+  const ShapeSamples& Second;
+  Matrix3 Rotation; ///< Of the first.
+  double SquaredBlur;
+};
+
+/// A sparse transport plan between two shapes' samples, as links that weigh about 1 in all at each.
+/// It sharpens the plan between `coarse` samples of the same shapes, which may be the same samples,
+/// given its potential on the second.
+std::vector<Link> SoftMap(const PosedPair& fine, const PosedPair& coarse, const double* potential);
+}

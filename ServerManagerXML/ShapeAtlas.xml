@@ -1,0 +1,71 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="ShapeAtlas" label="Shape Atlas" class="vtkMongeShapeAtlas">
+      <Documentation short_help="Gives aligned shapes one frame, one segmentation and the same landmarks.">
+        It takes ports 0 and 1 of Match Shapes. Port 0 has the full meshes with the point arrays
+        CommonCoordinates, which is the position on the mean shape, and Segment. Port 1 shows the
+        landmarks of one shape carried to all, and port 2 lists them, with their Error where a shape
+        has its own. Port 3 lists pseudolandmarks: as many on each shape, in corresponding order.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection" port_index="0">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkCompositeDataSet"/></DataTypeDomain>
+        <Documentation>The aligned shapes: port 0 of Match Shapes.</Documentation>
+      </InputProperty>
+      <InputProperty name="Bundle" command="SetInputConnection" port_index="1">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
+        <Documentation>Their bundle: port 1 of Match Shapes.</Documentation>
+      </InputProperty>
+      <IntVectorProperty name="Layout" label="Layout" command="SetLayout"
+        number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Grid"/>
+          <Entry value="1" text="Overlaid"/>
+        </EnumerationDomain>
+        <Documentation>
+          Grid sets the shapes side by side. Overlaid leaves them where they are.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="NumberOfSegments" label="Number Of Segments" command="SetNumberOfSegments"
+        number_of_elements="1" default_values="12">
+        <IntRangeDomain name="range" min="1"/>
+        <Documentation>How many parts each shape is cut into.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="NumberOfPseudolandmarks" label="Number Of Pseudolandmarks" command="SetNumberOfPseudolandmarks"
+        number_of_elements="1" default_values="128">
+        <IntRangeDomain name="range" min="1"/>
+        <Documentation>How many corresponding points each shape gets.</Documentation>
+      </IntVectorProperty>
+      <StringVectorProperty name="LandmarksFile" label="Landmarks File" command="SetLandmarksFile"
+        number_of_elements="1" default_values="">
+        <FileListDomain name="files"/>
+        <Documentation>
+          An optional CSV table with the columns name, landmark, x, y and z, in the coordinates of
+          the mesh files.
+        </Documentation>
+        <Hints>
+          <FileChooser extensions="csv tsv txt" file_description="Tables"/>
+        </Hints>
+      </StringVectorProperty>
+      <StringVectorProperty name="ReferenceShape" label="Reference Shape" command="SetReferenceShape"
+        number_of_elements="1" default_values="">
+        <Documentation>
+          The shape whose landmarks are carried to all. With no name, the first in the file.
+        </Documentation>
+      </StringVectorProperty>
+      @Threads@
+      <OutputPort index="0" name="Shapes"/>
+      <OutputPort index="1" name="Landmarks"/>
+      <OutputPort index="2" name="Landmark Table"/>
+      <OutputPort index="3" name="Pseudolandmarks"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="2"/>
+        <View type="None" port="3"/>
+        <PipelineIcon name="SpreadSheetView" port="2"/>
+        <PipelineIcon name="SpreadSheetView" port="3"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

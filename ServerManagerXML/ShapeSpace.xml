@@ -1,0 +1,58 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="ShapeSpace" label="Shape Space" class="vtkMongeShapeSpace">
+      <Documentation short_help="Shows each shape as a point, by several methods side by side, with clusters and scores.">
+        The methods are the raw distance, its diffusion map and, given a bundle, the three base
+        maps. Each gives distances between the shapes. Those are clustered by the method of Ward,
+        and drawn by classical scaling. Port 0 has a point for each shape and method, with Method,
+        Cluster, Coordinates, and the name and labels of the shape. Port 1 scores each method
+        against each column of labels, by leave-one-out accuracy and the adjusted Rand index. Port 2
+        has a small copy of each shape at its point of the first method, if Shapes is given.
+      </Documentation>
+      <InputProperty name="Input" command="SetInputConnection" port_index="0">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkTable"/></DataTypeDomain>
+        <Documentation>
+          A table of distances, with any labels as columns of text: port 2 of Match Shapes.
+        </Documentation>
+      </InputProperty>
+      <InputProperty name="Bundle" command="SetInputConnection" port_index="1">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
+        <Documentation>Optional: port 1 of Match Shapes, for the base maps.</Documentation>
+        <Hints><Optional/></Hints>
+      </InputProperty>
+      <InputProperty name="Shapes" command="SetInputConnection" port_index="2">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkCompositeDataSet"/></DataTypeDomain>
+        <Documentation>Optional: port 0 of Match Shapes, to draw at the points.</Documentation>
+        <Hints><Optional/></Hints>
+      </InputProperty>
+      <IntVectorProperty name="NumberOfClusters" label="Number Of Clusters" command="SetNumberOfClusters"
+        number_of_elements="1" default_values="0">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          With 0, each method stops where joining two more clusters would cost most.
+        </Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="NumberOfEigenvectors" label="Number Of Eigenvectors" command="SetNumberOfEigenvectors"
+        number_of_elements="1" default_values="32" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="1" max="200"/>
+        <Documentation>
+          The eigenvectors that the diffusion map and the Frobenius and Spectral base maps take
+          their distances from.
+        </Documentation>
+      </IntVectorProperty>
+      @Device@
+      @Threads@
+      <OutputPort index="0" name="Points"/>
+      <OutputPort index="1" name="Scores"/>
+      <OutputPort index="2" name="Specimens"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="2"/>
+        <PipelineIcon name="SpreadSheetView" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

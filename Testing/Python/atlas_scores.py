@@ -1,0 +1,108 @@
+"""Runs the pipeline for shape collections, and scores it against known landmarks."""
+
+import csv
+import sys
+from pathlib import Path
+
+import numpy as np
+from paraview import simple
+from scipy.spatial import cKDTree
+from scipy.spatial.transform import Rotation
+from support import column, field, output, point_array, positions, values
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "Examples"))
+import families  # noqa: E402
+
+
+def teeth(data, seed=0, noise=0.0):
+    """The teeth in random poses and order, with their first 16 landmarks and their genus."""
+    random = np.random.default_rng(seed)
+    with open(data / "teeth/labels.csv") as labels, open(data / "teeth/landmarks.csv") as marks:
+        rows, marks = list(csv.DictReader(labels)), list(csv.DictReader(marks))
+    shapes = []
+    for number, row in zip(random.permutation(len(rows)), rows, strict=True):
+        reader = simple.OpenDataFile(str(data / "teeth" / row["file"]))
+        mesh = output(reader)
+        simple.Delete(reader)
+        x = positions(mesh).astype(float)
+        x += noise * np.sqrt(x.var(0).sum()) * random.normal(size=x.shape)
+        faces = values(mesh.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+        own = np.array([[m[k] for k in "xyz"] for m in marks if m["name"] == row["name"]], float)
+        turn = Rotation.random(random_state=random).as_matrix() * random.choice([-1, 1])
+        name = f"t{number:03}-{row['name']}"
+        shapes.append(
+            families.Shape(name, row["genus"], x @ turn.T, faces, own[:16] @ turn.T, turn)
+        )
+    return sorted(shapes, key=lambda shape: shape.name)
+
+
+def open_folder(folder):
+    return simple.ShapeCollectionReader(
+        Directory=str(folder), LabelsFile=str(folder / "labels.csv")
+    )
+
+
+def blocks(data):
+    return [data.GetBlock(k) for k in range(data.GetNumberOfBlocks())]
+
+
+def accuracy(distances, labels):
+    labels = np.array(labels)
+    known = labels != ""
+    among = np.nan_to_num(distances[known][:, known], nan=np.inf)
+    np.fill_diagonal(among, np.inf)
+    return np.mean(labels[known][among.argmin(1)] == labels[known])
+
+
+def aligned_landmarks(shapes, table):
+    matrices = column(table, "Matrix").reshape(-1, 4, 4)
+    return np.array(
+        [s.landmarks @ m[:3, :3].T + m[:3, 3] for s, m in zip(shapes, matrices, strict=True)]
+    )
+
+
+def misaligned(marks):
+    """The share of pairs whose landmarks would turn by over 30 degrees, or mirror, to fit."""
+    marks = marks - marks.mean(1, keepdims=True)
+    u, _, v = np.linalg.svd(
+        np.einsum("aki,bkj->abij", marks, marks)[np.triu_indices(len(marks), 1)]
+    )
+    turns = u @ v
+    return np.mean(
+        (np.linalg.det(turns) < 0) | (np.einsum("aii->a", turns) < 1 + 2 * np.cos(np.pi / 6))
+    )
+
+
+def atlas_scores(shapes, marks, atlas):
+    """The error of landmarks carried between random pairs, over the root of the area; the share of
+    landmarks in their usual segment; and the fewest segments on a shape."""
+    meshes = blocks(atlas)
+    x = [positions(mesh) - field(mesh, "GridOffset") for mesh in meshes]
+    common = [point_array(mesh, "CommonCoordinates") for mesh in meshes]
+    vertices = [cKDTree(points).query(own)[1] for points, own in zip(x, marks, strict=True)]
+    trees = [cKDTree(points) for points in common]
+    random, errors = np.random.default_rng(0), []
+    for _ in range(600):
+        a, b = random.choice(len(shapes), 2, replace=False)
+        p, q, r = x[b][shapes[b].faces.T]
+        area = np.linalg.norm(np.cross(q - p, r - p), axis=1).sum() / 2
+        carried = x[b][trees[b].query(common[a][vertices[a]])[1]]
+        errors.append(np.linalg.norm(carried - marks[b], axis=1).mean() / np.sqrt(area))
+    segments = [point_array(mesh, "Segment") for mesh in meshes]
+    at = np.array([segment[ids] for segment, ids in zip(segments, vertices, strict=True)])
+    agreement = np.mean([np.bincount(mark).max() for mark in at.T]) / len(shapes)
+    return np.mean(errors), agreement, min(len(set(segment)) for segment in segments)
+
+
+def scores(shapes, match):
+    table = output(match, 2)
+    marks = aligned_landmarks(shapes, table)
+    atlas = output(simple.ShapeAtlas(Input=match, Bundle=simple.OutputPort(match, 1)))
+    transfer, agreement, segments = atlas_scores(shapes, marks, atlas)
+    return {
+        "accuracy": accuracy(column(table, "Distances"), [shape.family for shape in shapes]),
+        "misaligned": misaligned(marks),
+        "transfer": transfer,
+        "agreement": agreement,
+        "segments": segments,
+    }
