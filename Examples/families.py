@@ -55,14 +55,20 @@ def grow(directions: Array, genes: Array, relief: float) -> Array:
 
 
 def collection(
-    count: int, families: int = 4, seed: int = 0, closed: bool = False, relief: float = 1.0
+    count: int,
+    families: int = 4,
+    seed: int = 0,
+    closed: bool = False,
+    relief: float = 1.0,
+    spread: float = 0.6,
 ) -> list[Shape]:
-    """With a low relief, the shapes are nearly symmetric ellipsoids."""
+    """With a low relief, the shapes are nearly symmetric ellipsoids. From a spread of about 1,
+    a family may look more like the others when it is flipped."""
     random = np.random.default_rng(seed)
     ancestors = random.normal(size=(families, len(KNOBS), 7))
     shapes = []
     for k in range(count):
-        genes = ancestors[k % families] + 0.3 * random.normal(size=(len(KNOBS), 7))
+        genes = spread * (ancestors[k % families] + 0.3 * random.normal(size=(len(KNOBS), 7)))
         directions, faces = globe(int(random.integers(24, 32)), closed, random.random())
         tips = unit(unit(KNOBS) + 0.12 * genes[:, :3])
         q, r = np.linalg.qr(random.normal(size=(3, 3)))

@@ -4,12 +4,11 @@
 #include "Diffusion/GaussianKernel.h"
 #include "Error.h"
 #include "Random.h"
-#include "Shapes/PoseSearch.h"
+#include "Shapes/CommonPoses.h"
 #include "Shapes/ShapeGraph.h"
 #include "Shapes/SoftMap.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
@@ -17,11 +16,6 @@ namespace monge
 {
 namespace
 {
-double Knob(const char* n, double d)
-{
-  const char* s = getenv(n);
-  return s ? atof(s) : d;
-}
 constexpr int CoarsePoints = 64;
 constexpr int FewestPoints = 16;
 constexpr int MostPoints = 5000;
@@ -30,10 +24,10 @@ constexpr int AllPairsUpTo = 200;
 constexpr int CandidateCount = 64;
 /// Poses are searched against this many likely neighbors, and a few strangers that tie groups
 /// together.
-const int SearchedNeighbors = Knob("KS", 8);
-const int SearchedStrangers = Knob("KR", 2);
-const int FitRounds = Knob("KF", 6);
-const double FitTolerance = Knob("KTOL", 0.02);
+constexpr int SearchedNeighbors = 8;
+constexpr int SearchedStrangers = 2;
+constexpr int FitRounds = 6;
+constexpr double FitTolerance = 0.02;
 
 /// The principal axes as rows of a rotation. Their signs follow the skew, so they turn with the
 /// shape.
@@ -120,7 +114,7 @@ struct Collection::Internals
   std::vector<ShapeSamples> Samples;
   Points Signatures;
   std::vector<Matrix3> Poses; ///< From the samples to the common frame.
-  std::vector<Hypotheses> Searched;
+  std::vector<double> Doubts;
   std::vector<PairFit> Fits;
 };
 
@@ -200,9 +194,17 @@ void Collection::Internals::Search(Backend& backend)
     pairs.push_back({ std::min(s, other), std::max(s, other), 0 });
   }
   MakeDistinct(pairs);
-  this->Searched = SearchPoses(PairFitter(backend, coarse, coarsePoints),
-    FitsOf(pairs, this->Poses), this->Options.AllowReflection);
-  this->Poses = SynchronizePoses(this->Count, this->Searched);
+  std::vector<Hypotheses> searched;
+  {
+    const Context::Stage stage(host, 0, 0.7);
+    searched = SearchPoses(PairFitter(backend, coarse, coarsePoints), FitsOf(pairs, this->Poses),
+      this->Options.AllowReflection);
+  }
+  const Context::Stage stage(host, 0.7, 1);
+  CommonPoses common =
+    Synchronize(PairFitter(backend, this->Samples, this->SampleCount), this->Count, searched);
+  this->Poses = std::move(common.Poses);
+  this->Doubts = std::move(common.Doubts);
 }
 
 /// Lays the whole collection along its principal axes, with as few shapes mirrored as can be.
@@ -345,15 +347,13 @@ Collection::Collection(
   if (options.Search)
   {
     AveragePoses(state.Poses, state.Fits, pinned);
-    const std::vector<double> doubts = PoseDoubts(state.Poses, state.Searched);
     for (int s = 0; s < state.Count; ++s)
     {
       this->Shapes[state.Original[s]].Matrix = MakeTransform(state.Poses[s]) * state.ToUnit[s];
-      this->Shapes[state.Original[s]].Doubt = pinned[s] ? 0 : doubts[s];
+      this->Shapes[state.Original[s]].Doubt = pinned[s] ? 0 : state.Doubts[s];
     }
   }
   state.Fits = {};
-  state.Searched = {};
 }
 
 Collection::~Collection() = default;

@@ -39,7 +39,7 @@ struct AlignedShape
 {
   Transform Matrix; ///< From the shape as given to the common frame.
   double Size = 0;  ///< Its RMS radius, as given.
-  double Doubt = 0; ///< See PoseDoubts.
+  double Doubt = 0; ///< See CommonPoses.
 };
 
 /// A collection's samples, as fibers with soft links.

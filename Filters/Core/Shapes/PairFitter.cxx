@@ -2,21 +2,15 @@
 #include "Shapes/PairFitter.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace monge
 {
 namespace
 {
-double Knob(const char* n, double d)
-{
-  const char* s = getenv(n);
-  return s ? atof(s) : d;
-}
 constexpr std::size_t BatchSize = 4096;
 constexpr int MaximumIterations = 300;
 /// A fit ends when a further turn would gain less than this share of its cost.
-const double SmallGain = Knob("KG", 2e-3);
+constexpr double SmallGain = 2e-3;
 
 ShapeMatch MatchOf(const PairFit& fit, const Matrix3& rotation, int slot)
 {

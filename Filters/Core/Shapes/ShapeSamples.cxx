@@ -5,24 +5,18 @@
 #include "Sampling/EvenSamples.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace monge
 {
 namespace
 {
-double Knob(const char* n, double d)
-{
-  const char* s = getenv(n);
-  return s ? atof(s) : d;
-}
 constexpr int LloydSteps = 6;
 constexpr int PatchesPerSample = 16;
 // Features are taken at one scale whatever the number of samples. These weights, as lengths, make a
 // cusp or a right angle between normals cost as much as a few samples' spacing.
 constexpr double FeatureScale = 0.16;
-const double BendWeight = Knob("KH", 0.7);
-const double NormalWeight = Knob("KN", 0.25);
+constexpr double BendWeight = 0.7;
+constexpr double NormalWeight = 0.25;
 }
 
 Matrix3 ShapeSamples::Vectors(std::size_t i, const Matrix3& rotation) const

@@ -2,32 +2,30 @@
 #include "Shapes/SoftMap.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace monge
 {
 namespace
 {
-double Knob(const char* n, double d)
-{
-  const char* s = getenv(n);
-  return s ? atof(s) : d;
-}
-/// Links are sharper than the plan that measures distances, and those under this share of a
-/// sample's strongest are dropped.
-const double Sharpening = Knob("KSH", 0.5);
-const float Faint = Knob("KFA", 0.05F);
-const int BalancingSteps = Knob("KB", 6);
+// For links, features weigh more than for distances, and marginals are soft: a cusp should go to a
+// cusp even if the areas around the two differ.
+constexpr float BendBoost = 2;
+constexpr float NormalBoost = 1.7F;
+constexpr float SquaredReach = 0.225F;
+constexpr int BalancingSteps = 20;
+/// Links under this share of a sample's strongest are dropped.
+constexpr float Faint = 0.1F;
 
 using Table = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// A row for each sample, in a space where the cost of a ShapeMatchJob is the squared distance.
+/// A row for each sample, in a space where the cost is the squared distance.
 Eigen::Matrix<float, Eigen::Dynamic, 12> Embed(const ShapeSamples& samples, const Matrix3& rotation)
 {
   Eigen::Matrix<float, Eigen::Dynamic, 12> rows(samples.Sites.Size(), 12);
   for (Eigen::Index i = 0; i < rows.rows(); ++i)
   {
-    const Eigen::Matrix3f v = samples.Vectors(i, rotation).cast<float>();
+    const Eigen::Matrix3f v = samples.Vectors(i, rotation).cast<float>() *
+      Eigen::Vector3f(1, BendBoost, NormalBoost).asDiagonal();
     const Eigen::Vector3f n = v.col(2);
     rows.row(i) << v.col(0).transpose(), v.col(1).transpose(), n.cwiseAbs2().transpose(),
       std::sqrt(2.0F) * Eigen::RowVector3f(n[0] * n[1], n[1] * n[2], n[2] * n[0]);
@@ -71,23 +69,28 @@ std::vector<Link> SoftMap(const PosedPair& fine, const PosedPair& coarse, const 
 {
   const Eigen::ArrayXf a = Weights(fine.First);
   const Eigen::ArrayXf b = Weights(fine.Second);
-  const auto eps = static_cast<float>(Sharpening * fine.SquaredBlur);
+  const auto eps = static_cast<float>(fine.SquaredBlur);
   const Eigen::ArrayXf weights = Weights(coarse.Second);
   const Eigen::ArrayXf f = Answer(Costs(coarse.Second, coarse.Rotation.transpose(), fine.First),
     Eigen::Map<const Eigen::ArrayXd>(potential, weights.size()).cast<float>(), weights,
     static_cast<float>(coarse.SquaredBlur));
 
+  Eigen::ArrayXf tops(b.size());
   Table plan = Costs(fine.First, fine.Rotation, fine.Second);
   for (Eigen::Index j = 0; j < plan.cols(); ++j)
   {
+    tops[j] = (f - plan.col(j)).maxCoeff();
     plan.col(j) = ((f - plan.col(j) - (f - plan.col(j)).maxCoeff()) / eps).max(-30).exp();
   }
   Eigen::VectorXf u = a;
   Eigen::VectorXf v;
+  const float damping = SquaredReach / (SquaredReach + eps);
+  const Eigen::ArrayXf rowTerms = a * (-f / (SquaredReach + eps)).min(20).max(-20).exp();
+  const Eigen::ArrayXf columnTerms = b * (tops / (SquaredReach + eps)).min(20).max(-20).exp();
   for (int step = 0; step < BalancingSteps; ++step)
   {
-    v = b / (plan.matrix().transpose() * u).array();
-    u = a / (plan.matrix() * v).array();
+    v = columnTerms * (-damping * (plan.matrix().transpose() * u).array().log()).exp();
+    u = rowTerms * (-damping * (plan.matrix() * v).array().log()).exp();
   }
   plan = u.asDiagonal() * plan.matrix() * v.asDiagonal();
 

@@ -7,7 +7,7 @@
 namespace monge
 {
 /// About how many links a sample has to one other shape.
-constexpr double LinksPerSample = 5;
+constexpr double LinksPerSample = 3;
 
 struct PosedPair
 {
@@ -18,7 +18,7 @@ struct PosedPair
 };
 
 /// A sparse transport plan between two shapes' samples, as links that weigh about 1 in all at each.
-/// It sharpens the plan between `coarse` samples of the same shapes, which may be the same samples,
-/// given its potential on the second.
+/// It starts from the plan between `coarse` samples of the same shapes, which may be the same
+/// samples, given that plan's potential on the second.
 std::vector<Link> SoftMap(const PosedPair& fine, const PosedPair& coarse, const double* potential);
 }
