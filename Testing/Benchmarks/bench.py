@@ -11,6 +11,7 @@ import numpy as np
 import ours
 import peers
 import report
+from bench_shapes import eigen, shapes
 from ours import Array, Result
 from report import Row
 from scipy.spatial.distance import cdist
@@ -134,7 +135,8 @@ def exact(session: Session) -> None:
 
 
 SECTIONS: dict[str, Callable[[Session], None]] = {
-    section.__name__: section for section in (dense, sinkhorn, flow, kernels, chamfer, exact)
+    section.__name__: section
+    for section in (dense, sinkhorn, flow, kernels, chamfer, exact, shapes, eigen)
 }
 
 
@@ -146,7 +148,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True, help="the folder for the results")
     arguments = parser.parse_args()
 
-    session = Session(arguments.short, arguments.cap or (15 if arguments.short else 300))
+    session = Session(arguments.short, arguments.cap or (15 if arguments.short else 60))
     print(report.machine(), report.table([]), sep="\n\n", end="")
     for name in arguments.only:
         SECTIONS[name](session)

@@ -3,9 +3,13 @@
 import ctypes
 import functools
 import os
+import pickle
+import subprocess
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,3 +85,13 @@ def with_peak_memory(run: Callable[[], Result]) -> tuple[Result, int]:
     Path("/proc/self/clear_refs").write_text("5")
     before = resident("VmRSS:")
     return run(), resident("VmHWM:") - before
+
+
+def in_paraview(function: str, *arguments: object) -> dict[str, Any]:
+    """Calls a function of filters.py in ParaView's own Python."""
+    with tempfile.NamedTemporaryFile() as result:
+        script = Path(__file__).with_name("filters.py")
+        subprocess.run(
+            ["pvpython", script, result.name, function, *map(str, arguments)], check=True
+        )
+        return dict(pickle.load(result))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // One conformance suite for every back end, against plain loops in long double.
 
+#include "Backends.h"
 #include "Clouds.h"
-#include "HostRuntime.h"
 
 #include "Compute/Cloud.h"
 #include "Compute/TilePairs.h"
@@ -11,17 +11,12 @@
 #include "Diffusion/ModelBundles.h"
 #include "Losses/Sinkhorn.h"
 
-#include <hwy/targets.h>
-
 #include <numeric>
 
 namespace monge::testing
 {
 namespace
 {
-constexpr std::int64_t Emulated = -1;
-constexpr std::int64_t Gpu = -2;
-
 struct Shape
 {
   int Rows;
@@ -51,115 +46,89 @@ struct Sums
   std::vector<double> Vectors;
 };
 
-class Backends : public ::testing::TestWithParam<std::int64_t>
+template <class Term, class Finish>
+Sums PlainSums(const PointsView& x, const PointsView& y, const std::vector<Span>& spans,
+  const std::vector<double>& values, const Term& term, const Finish& finish)
 {
-protected:
-  void SetUp() override
+  Sums sums{ std::vector<double>(x.Count),
+    std::vector<double>(std::size_t{ 1 } * x.Count * x.Dimension) };
+  for (int i = 0; i < x.Count; ++i)
   {
-    if (GetParam() > 0)
+    long double sum = 0;
+    std::vector<long double> vector(x.Dimension);
+    for (const Span& span : spans)
     {
-      hwy::SetSupportedTargetsForTest(GetParam());
+      for (int j = span.Begin; j < span.End; ++j)
+      {
+        long double square = 0;
+        for (int d = 0; d < x.Dimension; ++d)
+        {
+          square += std::pow(x.Axis(d)[i] - y.Axis(d)[j], 2);
+        }
+        const auto [value, factor] = term(square, values[j]);
+        sum += value;
+        for (int d = 0; d < x.Dimension; ++d)
+        {
+          vector[d] += factor * (y.Axis(d)[j] - x.Axis(d)[i]);
+        }
+      }
     }
-    try
+    const auto [value, scale] = finish(sum);
+    sums.Values[i] = static_cast<double>(value);
+    for (int d = 0; d < x.Dimension; ++d)
     {
-      this->Device = GetParam() == Gpu ? MakeCudaBackend(this->Host)
-        : GetParam() == Emulated       ? MakeEmulatedBackend(this->Host)
-                                       : MakeCpuBackend(this->Host);
-    }
-    catch (const DeviceError& error)
-    {
-      GTEST_SKIP() << error.what();
+      sums.Vectors[d * x.Count + i] = static_cast<double>(scale * vector[d]);
     }
   }
+  return sums;
+}
 
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
-  /// Runs a job on every shape, dense and ragged, in both precisions. `term` takes a squared
-  /// distance and a column's value, and gives the pair's share of the sum and of the vector's
-  /// factor on y - x; `finish` turns a row's sums into its results.
-  template <class MakeJob, class Term, class Finish>
-  void Check(const MakeJob& makeJob, const Term& term, const Finish& finish)
+/// Runs a job on every shape, dense and ragged, in both precisions. `term` takes a squared
+/// distance and a column's value, and gives the pair's share of the sum and of the vector's
+/// factor on y - x; `finish` turns a row's sums into its results.
+template <class MakeJob, class Term, class Finish>
+void Check(Backend& device, const MakeJob& makeJob, const Term& term, const Finish& finish)
+{
+  for (const Shape& shape : Shapes)
   {
-    for (const Shape& shape : Shapes)
+    const Cloud x(device, Box(shape.Rows, shape.Dimension, 1));
+    const Cloud y(device, Box(shape.Columns, shape.Dimension, 2, 0.2));
+    const std::vector<double> values = Box(shape.Columns, 1, 3, -0.02, 0.1).Positions.Values;
+    const Vector onDevice = device.Upload(values);
+    for (const std::vector<Span>& spans : { Ragged(shape.Columns), { { 0, shape.Columns } } })
     {
-      const Cloud x(*this->Device, Box(shape.Rows, shape.Dimension, 1));
-      const Cloud y(*this->Device, Box(shape.Columns, shape.Dimension, 2, 0.2));
-      const std::vector<double> values = Box(shape.Columns, 1, 3, -0.02, 0.1).Positions.Values;
-      const Vector onDevice = this->Device->Upload(values);
-      for (const std::vector<Span>& spans : { Ragged(shape.Columns), { { 0, shape.Columns } } })
+      const Sums expected = PlainSums(x.Tree.View(), y.Tree.View(), spans, values, term, finish);
+      PairList list;
+      list.Add({ 0, shape.Rows }, spans);
+      const TilePairs pairs(device, list);
+      for (const int mode : { 0, 1, 2, 3 })
       {
-        const Sums expected = PlainSums(x.Tree.View(), y.Tree.View(), spans, values, term, finish);
-        PairList list;
-        list.Add({ 0, shape.Rows }, spans);
-        const TilePairs pairs(*this->Device, list);
-        for (const int mode : { 0, 1, 2, 3 })
+        SCOPED_TRACE(
+          Text(shape.Rows, " x ", shape.Columns, " x ", shape.Dimension, ", mode ", mode));
+        const bool single = mode % 2 == 1;
+        const Vector sums = device.Allocate(shape.Rows);
+        const Vector vectors = device.Allocate(expected.Vectors.size());
+        device.Run(makeJob({ x.View(), y.View(), pairs.View(), single, sums.Data(),
+                             mode < 2 ? vectors.Data() : nullptr },
+          onDevice.Data()));
+        const double tolerance = single ? 1e-5 : 1e-12;
+        EXPECT_LT(RelativeError(device.Download(sums), expected.Values), tolerance);
+        if (mode < 2)
         {
-          SCOPED_TRACE(
-            Text(shape.Rows, " x ", shape.Columns, " x ", shape.Dimension, ", mode ", mode));
-          const bool single = mode % 2 == 1;
-          const Vector sums = this->Device->Allocate(shape.Rows);
-          const Vector vectors = this->Device->Allocate(expected.Vectors.size());
-          this->Device->Run(makeJob({ x.View(), y.View(), pairs.View(), single, sums.Data(),
-                                      mode < 2 ? vectors.Data() : nullptr },
-            onDevice.Data()));
-          const double tolerance = single ? 1e-5 : 1e-12;
-          EXPECT_LT(RelativeError(this->Device->Download(sums), expected.Values), tolerance);
-          if (mode < 2)
-          {
-            EXPECT_LT(RelativeError(this->Device->Download(vectors), expected.Vectors), tolerance);
-          }
+          EXPECT_LT(RelativeError(device.Download(vectors), expected.Vectors), tolerance);
         }
       }
     }
   }
-
-  template <class Term, class Finish>
-  static Sums PlainSums(const PointsView& x, const PointsView& y, const std::vector<Span>& spans,
-    const std::vector<double>& values, const Term& term, const Finish& finish)
-  {
-    Sums sums{ std::vector<double>(x.Count),
-      std::vector<double>(std::size_t{ 1 } * x.Count * x.Dimension) };
-    for (int i = 0; i < x.Count; ++i)
-    {
-      long double sum = 0;
-      std::vector<long double> vector(x.Dimension);
-      for (const Span& span : spans)
-      {
-        for (int j = span.Begin; j < span.End; ++j)
-        {
-          long double square = 0;
-          for (int d = 0; d < x.Dimension; ++d)
-          {
-            square += std::pow(x.Axis(d)[i] - y.Axis(d)[j], 2);
-          }
-          const auto [value, factor] = term(square, values[j]);
-          sum += value;
-          for (int d = 0; d < x.Dimension; ++d)
-          {
-            vector[d] += factor * (y.Axis(d)[j] - x.Axis(d)[i]);
-          }
-        }
-      }
-      const auto [value, scale] = finish(sum);
-      sums.Values[i] = static_cast<double>(value);
-      for (int d = 0; d < x.Dimension; ++d)
-      {
-        sums.Vectors[d * x.Count + i] = static_cast<double>(scale * vector[d]);
-      }
-    }
-    return sums;
-  }
-
-  Context Host;
-  std::unique_ptr<Backend> Device;
-};
+}
 
 TEST_P(Backends, SoftMinimumMatchesPlainLoops)
 {
   // With the smaller epsilon, most terms underflow in float.
   for (const double epsilon : { 0.5, 0.004 })
   {
-    this->Check(
+    Check(
+      *this->Device,
       [=](const PairwiseJob& job, const double* heights) {
         return SoftMinJob{ job, heights, epsilon };
       },
@@ -177,7 +146,8 @@ TEST_P(Backends, KernelSumsMatchPlainLoops)
   for (const Profile shape : { Profile::Gaussian, Profile::Exponential, Profile::Energy })
   {
     const RadialKernel kernel{ shape, 0.4, shape == Profile::Gaussian ? 0 : 1e-3 };
-    this->Check(
+    Check(
+      *this->Device,
       [=](const PairwiseJob& job, const double* charges) {
         return KernelSumJob{ job, charges, kernel };
       },

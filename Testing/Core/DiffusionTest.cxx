@@ -96,6 +96,32 @@ TEST_F(Diffusion, AWalkMustGoRoundTheMobiusStripTwice)
   }
 }
 
+TEST_F(Diffusion, TheSpheresTangentCirclesGiveTheMultiplicitiesOfEachRegime)
+{
+  // -4 log(eigenvalue) / eps tends to l (l + 1) - m^2 + m^2 delta / eps, each m 2 l + 1 times.
+  constexpr double eps = 0.2;
+  const Bundle bundle = MakeSphereUnitTangent(this->Host, { 150, 48, 60 }).Structure;
+  for (const auto& [delta, levels] :
+    std::map<double, std::map<int, int>>{ { 0.005, { { 0, 1 }, { 1, 6 }, { 2, 13 }, { 3, 1 } } },
+      { 0.2, { { 0, 1 }, { 2, 9 }, { 6, 25 }, { 12, 1 } } },
+      { 20, { { 0, 1 }, { 2, 3 }, { 6, 5 }, { 12, 1 } } } })
+  {
+    std::vector<int> expected;
+    for (const auto& [level, copies] : levels)
+    {
+      expected.insert(expected.end(), copies, level);
+    }
+    const Embedding map = DiffusionMap(*this->Device,
+      BundleKernel(this->Host, bundle, { true, eps, delta }, this->Choices),
+      { static_cast<int>(expected.size()) - 1, 0.5, 1, 1e-4 });
+    for (std::size_t k = 0; k < expected.size(); ++k)
+    {
+      EXPECT_NEAR(-4 * std::log(map.Eigenvalues[k]) / eps, expected[k], 0.15 + 0.06 * expected[k])
+        << delta << ", " << k;
+    }
+  }
+}
+
 TEST_F(Diffusion, AKernelOfNearlyRankOneStillConverges)
 {
   // At first order in 1 / eps, the walk's eigenvalues are 2 / eps times the cloud's variances.

@@ -2,6 +2,7 @@
 #include "Sampling/EvenSamples.h"
 
 #include "Compute/Cloud.h"
+#include "Random.h"
 
 #include <algorithm>
 #include <utility>
@@ -69,11 +70,10 @@ std::vector<int> NearestCenters(Context& context, const Points& points, const Po
   return FindNearest(*cpu, Cloud(*cpu, Uniform(points)), Cloud(*cpu, Uniform(centers))).Indices;
 }
 
-Measure EvenSamples(Context& context, const Measure& measure, int count, int steps)
+Measure Lloyd(Context& context, const Measure& measure, Measure centers, int steps)
 {
   const auto cpu = MakeCpuBackend(context);
   const Cloud cloud(*cpu, measure);
-  Measure centers = Subset(measure, FarthestPoints(measure, count));
   for (int step = 0; step < steps; ++step)
   {
     const std::vector<int> cells = FindNearest(*cpu, cloud, Cloud(*cpu, centers)).Indices;
@@ -98,5 +98,41 @@ Measure EvenSamples(Context& context, const Measure& measure, int count, int ste
     }
   }
   return centers;
+}
+
+Measure EvenSamples(Context& context, const Measure& measure, int count, int steps)
+{
+  return Lloyd(context, measure, Subset(measure, FarthestPoints(measure, count)), steps);
+}
+
+Measure KMeans(Context& context, const Measure& measure, int count)
+{
+  // A few large cells have many local optima, and take many steps to settle. Many small ones are
+  // nearly even from the start.
+  constexpr int few = 64;
+  constexpr int restarts = 48;
+  if (count > few)
+  {
+    return EvenSamples(context, measure, count, 20);
+  }
+  const Measure summary = EvenSamples(context, measure, 1024, 3);
+  Random random(1);
+  Measure best;
+  double least = HUGE_VAL;
+  for (int restart = 0; restart < restarts; ++restart)
+  {
+    std::vector<int> picks(count);
+    std::generate(picks.begin(), picks.end(),
+      [&] { return static_cast<int>(random.Uniform() * static_cast<double>(summary.Size())); });
+    const Measure centers = Lloyd(
+      context, summary, Subset(summary, restart == 0 ? FarthestPoints(summary, count) : picks), 50);
+    // The variance within the cells is the whole variance less that between them.
+    if (const double cost = -Extent(centers); cost < least && centers.Size() >= best.Size())
+    {
+      least = cost;
+      best = centers;
+    }
+  }
+  return Lloyd(context, measure, best, 30);
 }
 }

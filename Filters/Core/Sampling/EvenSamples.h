@@ -13,7 +13,13 @@ std::vector<int> FarthestPoints(const Measure& measure, int count);
 /// For each point, the nearest of the centers.
 std::vector<int> NearestCenters(Context& context, const Points& points, const Points& centers);
 
-/// Farthest points after at most `steps` of Lloyd's k-means steps, each weighing as much as its
-/// cell.
+/// At most `steps` of Lloyd's k-means steps. Each center weighs as much as its cell, and those
+/// whose cells are empty are dropped.
+Measure Lloyd(Context& context, const Measure& measure, Measure centers, int steps);
+
+/// Farthest points, after such steps.
 Measure EvenSamples(Context& context, const Measure& measure, int count, int steps);
+
+/// The best of many starts. It too depends on neither order nor pose.
+Measure KMeans(Context& context, const Measure& measure, int count);
 }

@@ -42,8 +42,7 @@ Points Atlas::Spread(int count, const char* property) const
   {
     throw InvalidInput(property, " must be between 1 and ", most, ", but is ", count, ".");
   }
-  // A few large cells take many steps to settle; many small ones are nearly even from the start.
-  Points centers = EvenSamples(this->Host, this->Common, count, 10 + 1000 / count).Positions;
+  Points centers = KMeans(this->Host, this->Common, count).Positions;
   if (centers.Size() < static_cast<std::size_t>(count))
   {
     throw InvalidInput(property, " is ", count, ", but the samples have only ", centers.Size(),

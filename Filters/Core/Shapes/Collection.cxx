@@ -178,10 +178,11 @@ void Collection::Internals::Search(Backend& backend)
 {
   Context& host = backend.Host();
   const int coarsePoints = std::min(CoarsePoints, this->SampleCount);
+  const std::vector<ShapeSamples> marked = Emphasized(this->Samples);
   std::vector<ShapeSamples> coarse(this->Count);
   host.ParallelFor(this->Count, 1,
     [&](std::size_t s, std::size_t /*end*/)
-    { coarse[s] = Coarsen(host, this->Samples[s], coarsePoints); });
+    { coarse[s] = Coarsen(host, marked[s], coarsePoints); });
 
   std::vector<FiberPair> pairs =
     ConnectedNeighbors(host, this->Count, SearchedNeighbors, Between(this->Signatures));
@@ -202,7 +203,7 @@ void Collection::Internals::Search(Backend& backend)
   }
   const Context::Stage stage(host, 0.7, 1);
   CommonPoses common =
-    Synchronize(PairFitter(backend, this->Samples, this->SampleCount), this->Count, searched);
+    Synchronize(PairFitter(backend, marked, this->SampleCount), this->Count, searched);
   this->Poses = std::move(common.Poses);
   this->Doubts = std::move(common.Doubts);
 }
@@ -392,7 +393,9 @@ ShapeBundle Collection::Link(
     bundle.Structure.FiberOf.resize(bundle.Masses.size(), shape);
   }
 
-  const PairFitter fitter(backend, state.Samples, state.SampleCount);
+  fine = Emphasized(std::move(fine));
+  const std::vector<ShapeSamples> coarse = Emphasized(state.Samples);
+  const PairFitter fitter(backend, coarse, state.SampleCount);
   std::vector<PairFit> fits = FitsOf(pairs, state.Poses);
   if (state.Options.Search)
   {
@@ -406,8 +409,7 @@ ShapeBundle Collection::Link(
     {
       const auto [a, b, rotation, cost] = fits[p];
       links[p] = SoftMap({ fine[a], fine[b], rotation, SquaredBlur(pointsPerShape) },
-        { state.Samples[a], state.Samples[b], rotation, SquaredBlur(state.SampleCount) },
-        potentials[p]);
+        { coarse[a], coarse[b], rotation, SquaredBlur(state.SampleCount) }, potentials[p]);
       for (monge::Link& link : links[p])
       {
         link = { link.From + firstPoint[a], link.To + firstPoint[b], link.Weight,

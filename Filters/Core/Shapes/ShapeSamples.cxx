@@ -26,6 +26,19 @@ Matrix3 ShapeSamples::Vectors(std::size_t i, const Matrix3& rotation) const
   return rotation * vectors;
 }
 
+std::vector<ShapeSamples> Emphasized(std::vector<ShapeSamples> shapes)
+{
+  for (ShapeSamples& shape : shapes)
+  {
+    for (std::size_t i = 0; i < shape.Sites.Size(); ++i)
+    {
+      At(shape.Bends, i) *= 2;
+      At(shape.Normals, i) *= 1.7;
+    }
+  }
+  return shapes;
+}
+
 double SquaredBlur(int count)
 {
   return 6.4 / count;

@@ -27,6 +27,10 @@ double SquaredBlur(int count);
 ShapeSamples SampleShape(
   Context& context, const Surface& surface, const Transform& toUnit, int count);
 
+/// With features that weigh more. They outlast a deformation better than outlines do, so that suits
+/// poses and correspondences; a distance should feel the deformation.
+std::vector<ShapeSamples> Emphasized(std::vector<ShapeSamples> shapes);
+
 /// Fewer samples, whose features are those of the finer ones, averaged.
 ShapeSamples Coarsen(Context& context, const ShapeSamples& fine, int count);
 

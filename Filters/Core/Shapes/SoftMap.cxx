@@ -7,10 +7,7 @@ namespace monge
 {
 namespace
 {
-// For links, features weigh more than for distances, and marginals are soft: a cusp should go to a
-// cusp even if the areas around the two differ.
-constexpr float BendBoost = 2;
-constexpr float NormalBoost = 1.7F;
+/// Marginals are soft: a cusp should go to a cusp even if the areas around the two differ.
 constexpr float SquaredReach = 0.225F;
 constexpr int BalancingSteps = 20;
 /// Links under this share of a sample's strongest are dropped.
@@ -24,8 +21,7 @@ Eigen::Matrix<float, Eigen::Dynamic, 12> Embed(const ShapeSamples& samples, cons
   Eigen::Matrix<float, Eigen::Dynamic, 12> rows(samples.Sites.Size(), 12);
   for (Eigen::Index i = 0; i < rows.rows(); ++i)
   {
-    const Eigen::Matrix3f v = samples.Vectors(i, rotation).cast<float>() *
-      Eigen::Vector3f(1, BendBoost, NormalBoost).asDiagonal();
+    const Eigen::Matrix3f v = samples.Vectors(i, rotation).cast<float>();
     const Eigen::Vector3f n = v.col(2);
     rows.row(i) << v.col(0).transpose(), v.col(1).transpose(), n.cwiseAbs2().transpose(),
       std::sqrt(2.0F) * Eigen::RowVector3f(n[0] * n[1], n[1] * n[2], n[2] * n[0]);

@@ -156,20 +156,42 @@ void CheckStl(const std::string& bytes)
 
 void CheckLegacyVtk(const std::string& bytes)
 {
+  const bool text = Lower(bytes.substr(0, 1024)).find("\nbinary") == std::string::npos;
+  std::uint64_t owed = 0; // Numbers that the last keyword has promised.
+  std::uint64_t counts[2] = {};
   for (Words words(bytes); words.NextLine();)
   {
     const std::string_view keyword = words.Word();
-    const bool counts = keyword == "POINTS" || keyword == "POLYGONS" || keyword == "CELLS" ||
-      keyword == "LINES" || keyword == "VERTICES" || keyword == "TRIANGLE_STRIPS";
-    for (std::string_view word = words.Word(); counts && !word.empty(); word = words.Word())
+    if (keyword == "OFFSETS" || keyword == "CONNECTIVITY")
     {
-      double count = 0;
-      std::from_chars(word.data(), word.data() + word.size(), count);
-      if (count < 0 || count > static_cast<double>(bytes.size()))
-      {
-        throw InvalidInput("it is truncated: it is too short for its ", keyword);
-      }
+      owed = counts[keyword == "OFFSETS" ? 0 : 1];
     }
+    else if (keyword == "POINTS" || keyword == "POLYGONS" || keyword == "CELLS" ||
+      keyword == "LINES" || keyword == "VERTICES" || keyword == "TRIANGLE_STRIPS")
+    {
+      if (text && owed > 0)
+      {
+        break;
+      }
+      counts[0] = words.Number<std::uint32_t>();
+      owed = counts[1] = keyword == "POINTS" ? 3 * counts[0] : words.Number<std::uint32_t>();
+    }
+    else
+    {
+      for (std::string_view word = keyword; !word.empty() && owed > 0; word = words.Word())
+      {
+        --owed;
+      }
+      continue;
+    }
+    if (std::max(counts[0], (text ? 1 : 4) * owed) > words.LaterLines().size())
+    {
+      throw InvalidInput("it is truncated: it is too short for its ", keyword);
+    }
+  }
+  if (text && owed > 0)
+  {
+    throw InvalidInput("it is truncated: ", owed, " numbers are missing");
   }
 }
 }

@@ -8,7 +8,7 @@ namespace monge
 {
 Polygons ParseOff(const std::string& bytes)
 {
-  Words words(bytes, '#');
+  Words words(bytes, '#'); // A byte-order mark passes for letters before the keyword.
   if (!words.NextLine())
   {
     throw InvalidInput("it is empty");

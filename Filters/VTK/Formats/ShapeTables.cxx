@@ -64,6 +64,11 @@ std::pair<std::size_t, std::vector<int>> MatchRows(
       owners.push_back(index(row[column]));
     }
     const std::size_t matches = owners.size() - std::count(owners.begin(), owners.end(), -1);
+    if (index(table.Headers[column]) >= 0 && column == 0 && !named)
+    {
+      throw InvalidInput(
+        "its first row is about the mesh \"", table.Headers[column], "\". Add a header above it");
+    }
     if (matches > most || (matches > 0 && column == named))
     {
       most = column == named ? SIZE_MAX : matches;
@@ -73,11 +78,6 @@ std::pair<std::size_t, std::vector<int>> MatchRows(
   if (most == 0)
   {
     throw InvalidInput("no column holds the names of the meshes, such as \"", shapes[0], "\"");
-  }
-  if (index(table.Headers[best.first]) >= 0)
-  {
-    throw InvalidInput(
-      "its first row is about the mesh \"", table.Headers[best.first], "\". Add a header above it");
   }
   std::set<std::string> strangers;
   for (std::size_t row = 0; row < table.Rows.size(); ++row)

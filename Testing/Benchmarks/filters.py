@@ -1,0 +1,107 @@
+"""The benchmarks that go through the filters: pvpython filters.py RESULT FUNCTION [ARGUMENT...]"""
+
+import os
+import pickle
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from paraview import simple
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "Python"))
+import atlas_scores  # noqa: E402
+from support import (  # noqa: E402
+    cell_array,
+    column,
+    field,
+    messages,
+    output,
+    point_array,
+    positions,
+    values,
+)
+
+DATA = Path(os.environ.get("MONGEKIT_EXTERNAL_DATA", ""))
+
+
+def timed(*sources: Any) -> float:
+    start = time.perf_counter()
+    for source in sources:
+        messages(source, "WarningEvent")
+    return time.perf_counter() - start
+
+
+def pipeline(name: str, count: str = "0") -> dict[str, Any]:
+    """Reading, matching, the horizontal diffusion map and the atlas."""
+    if name == "generated":
+        shapes = atlas_scores.families.collection(int(count), families=10)
+    else:
+        shapes = atlas_scores.teeth(DATA, noise=0.05 if name == "noisy teeth" else 0)
+    with tempfile.TemporaryDirectory() as folder:
+        atlas_scores.families.save(shapes, Path(folder))
+        match = simple.MatchShapes(Input=atlas_scores.open_folder(Path(folder)), NumberOfThreads=1)
+        bundle = simple.OutputPort(match, 1)
+        seconds = timed(
+            match,
+            simple.HorizontalDiffusionMap(Input=bundle, NumberOfThreads=1),
+            simple.ShapeAtlas(Input=match, Bundle=bundle, NumberOfThreads=1),
+        )
+    notes = [f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"]
+    notes += [f"{key} {value:.3g}" for key, value in atlas_scores.scores(shapes, match).items()]
+    if name != "generated":
+        table = output(simple.ShapeSpace(Input=simple.OutputPort(match, 2), Bundle=bundle), 1)
+        rows = zip(
+            *(column(table, key) for key in ("Method", "Accuracy", "AdjustedRandIndex")),
+            strict=True,
+        )
+        notes += [f"{method} {accuracy:.2f} / {index:.2f}" for method, accuracy, index in rows]
+    samples = positions(output(match, 1))[: 256 * 100].reshape(-1, 256, 3)
+    return {
+        "seconds": seconds,
+        "note": ", ".join(notes),
+        "samples": np.resize(samples, (len(shapes), 256, 3)),
+    }
+
+
+def spectrum(name: str, pairs: str) -> dict[str, Any]:
+    """Our time is that of the whole filter; the peers are handed their matrices."""
+    if name == "teeth":
+        meshes = simple.ShapeCollectionReader(Directory=str(DATA / "teeth/meshes"))
+        source, port = simple.MatchShapes(Input=meshes, PointsPerShape=1000), 1
+        eps, delta = 0.04, 0.005
+    else:
+        source, port = (
+            simple.FiberBundle(BaseResolution=1000, FiberResolution=128, BaseNeighbors=8),
+            0,
+        )
+        eps, delta = (6 * np.pi / 1000) ** 2, (2 / 127) ** 2 if name.endswith("coupled") else 0
+    bundle = output(source, port)
+    result = simple.HorizontalDiffusionMap(
+        Input=simple.OutputPort(source, port),
+        Kernel="Coupled" if delta else "Horizontal",
+        BaseBandwidth=eps,
+        FiberBandwidth=delta,
+        NumberOfCoordinates=int(pairs) - 1,
+    )
+    links = slice(bundle.GetNumberOfVerts(), bundle.GetNumberOfVerts() + bundle.GetNumberOfLines())
+    weights = cell_array(bundle, "Weight") * np.exp(
+        -(cell_array(bundle, "BaseDistance") ** 2) / eps
+    )
+    return {
+        "seconds": timed(result),
+        "eigenvalues": field(output(result), "Eigenvalues"),
+        "eps": eps,
+        "delta": delta,
+        "links": values(bundle.GetLines().GetConnectivityArray()).reshape(-1, 2),
+        "weights": weights[links],
+        "fibers": point_array(bundle, "FiberId"),
+        "coordinates": positions(bundle) if port else point_array(bundle, "FiberCoordinates"),
+    }
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_bytes(pickle.dumps(globals()[sys.argv[2]](*sys.argv[3:])))

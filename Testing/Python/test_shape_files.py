@@ -1,0 +1,160 @@
+"""Meshes and tables as people save them."""
+
+import numpy as np
+import pytest
+from atlas_scores import blocks, families, open_folder
+from paraview import simple
+from support import column, field, output, positions, refusal, warnings
+from vtkmodules.vtkFiltersCore import vtkMassProperties, vtkTriangleFilter
+from vtkmodules.vtkIOGeometry import vtkOBJWriter, vtkSTLWriter
+from vtkmodules.vtkIOLegacy import vtkPolyDataWriter
+from vtkmodules.vtkIOPLY import vtkPLYWriter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
+
+PYRAMID = (
+    "OFF\n5 5 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n0 0 1\n4 3 2 1 0\n3 0 1 4\n3 1 2 4\n3 2 3 4\n3 3 0 4\n"
+)
+WRITERS = {
+    "binary.PLY": (vtkPLYWriter, "SetFileTypeToBinary"),
+    "text.ply": (vtkPLYWriter, "SetFileTypeToASCII"),
+    "binary.stl": (vtkSTLWriter, "SetFileTypeToBinary"),
+    "text.STL": (vtkSTLWriter, "SetFileTypeToASCII"),
+    "binary.vtk": (vtkPolyDataWriter, "SetFileTypeToBinary"),
+    "text.vtk": (vtkPolyDataWriter, "SetFileTypeToASCII"),
+    "molaire é 1.vtp": (vtkXMLPolyDataWriter, "SetDataModeToAscii"),
+    "binary.vtp": (vtkXMLPolyDataWriter, "SetDataModeToAppended"),
+    "mesh.obj": (vtkOBJWriter, "Modified"),
+}
+
+
+def area(mesh):
+    triangles, mass = vtkTriangleFilter(), vtkMassProperties()
+    triangles.SetInputData(mesh)
+    mass.SetInputConnection(triangles.GetOutputPort())
+    return mass.GetSurfaceArea()
+
+
+def read(folder, **options):
+    return simple.ShapeCollectionReader(Directory=str(folder), **options)
+
+
+def write_sphere(path):
+    sphere = output(simple.Sphere())
+    writer = WRITERS[path.name][0]()
+    getattr(writer, WRITERS[path.name][1])()
+    writer.SetInputData(sphere)
+    writer.SetFileName(str(path.with_suffix(path.suffix.lower())))
+    writer.Write()
+    path.with_suffix(path.suffix.lower()).rename(path)
+    return sphere
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_is_read_and_a_cut_file_is_named(tmp_path, name):
+    sphere = write_sphere(tmp_path / name)
+    for stray in ("README", ".DS_Store", "._hidden.ply"):
+        (tmp_path / stray).write_bytes(b"\0junk")
+    (mesh,) = blocks(output(read(tmp_path)))
+    assert field(mesh, "Name") == name[:-4] and area(mesh) == pytest.approx(area(sphere), rel=1e-5)
+
+    whole = (tmp_path / name).read_bytes()
+    for share in (0, 0.02, 0.3, 0.55) if name != "mesh.obj" else (0,):  # OBJ states no counts.
+        (tmp_path / name).write_bytes(whole[: int(share * len(whole))])
+        assert name in refusal(read(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PYRAMID.replace("\n", "\r\n"),
+        "# made by hand\n\n" + PYRAMID.replace("\n", " # remark\n\n"),
+        "COFF\n5 5 0\n" + PYRAMID[10:].replace("\n", " 255 0 0 255\n"),
+        PYRAMID.replace("OFF\n", "OFF").strip(),
+        "\ufeff" + PYRAMID,
+    ],
+)
+def test_off_files_come_in_many_forms(tmp_path, text):
+    (tmp_path / "a.off").write_bytes(text.encode())
+    assert area(blocks(output(read(tmp_path)))[0]) == pytest.approx(2 + np.sqrt(2))
+
+
+def test_every_bad_mesh_is_named_at_once(tmp_path):
+    bad = {
+        "cut.off": (PYRAMID[:40], "truncated"),
+        "huge.off": ("OFF\n4000000000 1 0\n0 0 0\n", "truncated"),
+        "huge.ply": (
+            "ply\nformat ascii 1.0\nelement vertex 2000000000\nproperty float x\nend_header\n",
+            "truncated",
+        ),
+        "index.off": (PYRAMID.replace("3 3 0 4", "3 3 0 9"), "vertex"),
+        "line.off": ("OFF\n3 1 0\n0 0 0\n1 0 0\n2 0 0\n3 0 1 2\n", "degenerate"),
+        "nan.off": (PYRAMID.replace("1 1 0", "1 nan 0"), "not finite"),
+    }
+    (tmp_path / "good.off").write_text(PYRAMID)
+    for name, (text, _) in bad.items():
+        (tmp_path / name.replace(".", f"-{name[-3:]}.")).write_text(text)
+    reader = read(tmp_path)
+    lines = [line for line in refusal(reader).splitlines() if line.startswith("  ") and "-" in line]
+    assert len(lines) == len(bad)
+    for line, (name, (_, cause)) in zip(lines, bad.items(), strict=True):
+        assert name[:-4] in line and cause in line
+
+
+LABELS = 'name,genus,code\nb 1,Lemur,007\nA,"Homo, ""new""",NA\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LABELS,
+        "\ufeff" + LABELS.replace("\n", "\r\n\r\n"),
+        "Teeth, spring\n,,\n" + LABELS.replace("b 1", "meshes\\B 1.OFF "),
+        'genus;specimen;code\n"Homo, ""new""";a;\nLemur;b 1;007',
+        'Title\nid\tgenus\tcode\t\nb 1\tLemur\t007\t\na\tHomo, "new"\t\t\n',
+    ],
+)
+def test_labels_come_in_many_forms_and_stay_text(tmp_path, text):
+    for name in ("a", "b 1", "c"):
+        (tmp_path / f"{name}.off").write_text(PYRAMID)
+    (tmp_path / "labels.csv").write_bytes(text.encode())
+    meshes = blocks(output(open_folder(tmp_path)))
+    assert [field(mesh, "genus") for mesh in meshes] == ['Homo, "new"', "Lemur", ""]
+    assert [field(mesh, "code") for mesh in meshes] == ["", "007", ""]
+
+
+def test_doubtful_labels_are_reported(tmp_path):
+    (tmp_path / "a.off").write_text(PYRAMID)
+
+    def given(text, encoding="utf-8"):
+        (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
+        return open_folder(tmp_path)
+
+    assert '"b 1"' in warnings(given(LABELS))
+    assert "header" in refusal(given("a,Homo\nb,Lemur\n"))
+    assert "two rows" in refusal(given("name,genus\na,Homo\na,Lemur\n"))
+    assert "quote" in refusal(given('name,genus\na,"Homo\nb,Lemur\n'))
+    assert "UTF-8" in refusal(given("name,genus\na,Müller\n", "cp1252"))
+
+
+def test_saved_distances_and_landmarks_can_be_read_back(tmp_path):
+    families.save(families.collection(4), tmp_path)
+    matched = simple.MatchShapes(Input=open_folder(tmp_path))
+    simple.SaveData(str(tmp_path / "table.csv"), simple.OutputPort(matched, 2), Precision=17)
+    again = simple.MatchShapes(Input=matched.Input, DistancesFile=str(tmp_path / "table.csv"))
+    assert column(output(again, 2), "Distances") == pytest.approx(
+        column(output(matched, 2), "Distances")
+    )
+
+    atlas = simple.ShapeAtlas(
+        Input=matched,
+        Bundle=simple.OutputPort(matched, 1),
+        LandmarksFile=str(tmp_path / "landmarks.csv"),
+    )
+    clean = positions(output(atlas, 1))
+    text = (tmp_path / "landmarks.csv").read_text()
+    (tmp_path / "german.csv").write_text(text.replace(",", ";").replace(".", ","))
+    atlas.LandmarksFile = str(tmp_path / "german.csv")
+    assert np.array_equal(positions(output(atlas, 1)), clean)
+    (tmp_path / "far.csv").write_text("name,x,y,z\nshape0001,1e4,0,0\n")
+    atlas.LandmarksFile = str(tmp_path / "far.csv")
+    assert "far from its mesh" in refusal(atlas)
