@@ -1,6 +1,12 @@
 <!-- A filter offers each loss whose "gives" holds what it needs: see Plugin/CMakeLists.txt. -->
 <ServerManagerConfiguration>
   <ProxyGroup name="monge_losses">
+    <Proxy name="Automatic" gives="Fit" class="vtkMongeAutomaticLoss">
+      <Documentation>
+        Fits surfaces plane to plane, with outliers weighed down. Affine and Smooth models also try
+        optimal transport first, and keep the better result.
+      </Documentation>
+    </Proxy>
     <Proxy name="Sinkhorn" gives="Value Velocity Plan" class="vtkMongeSinkhornLoss">
       <Documentation>
         The debiased Sinkhorn divergence: optimal transport at the cost |x - y|^2 / 2, blurred.

@@ -4,7 +4,8 @@
       <Documentation short_help="Measures how far one cloud is from another.">
         Port 0 is the input, with the field Loss and two point arrays: Velocity, which is minus the
         gradient of the loss over the weight of the point, and Distance, to the nearest point of the
-        target. Port 1 is a table of the scalar results.
+        target. Port 1 is a table of the scalar results, with the mean, RMS, largest and percentile
+        distance each way. It follows inputs that vary in time.
       </Documentation>
       @InputAndTarget@
       <ProxyProperty name="Loss" label="Loss" command="SetLoss">
@@ -13,7 +14,15 @@
         </ProxyListDomain>
         <Documentation>How the clouds are compared.</Documentation>
       </ProxyProperty>
+      <DoubleVectorProperty name="DistancePercentile" label="Distance Percentile" command="SetDistancePercentile"
+        number_of_elements="1" default_values="95" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0" max="100"/>
+        <Documentation>
+          The weighted percentile of the distances that is reported as PercentileDistance.
+        </Documentation>
+      </DoubleVectorProperty>
       @LossOptions@
+      @TargetOptions@
       @Coordinates@
       @Device@
       @Threads@

@@ -41,6 +41,7 @@
         </Documentation>
       </IntVectorProperty>
       @LossOptions@
+      @TargetOptions@
       @Coordinates@
       @Device@
       @Threads@

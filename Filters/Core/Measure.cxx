@@ -125,6 +125,81 @@ double Extent(const Measure& measure)
   return 2 * std::sqrt(sum / Mass(measure));
 }
 
+Measure Normalized(Measure measure)
+{
+  const double mass = Mass(measure);
+  for (double& weight : measure.Weights)
+  {
+    weight /= mass;
+  }
+  return measure;
+}
+
+bool IsFlat(const Points& points)
+{
+  for (std::size_t i = 0, count = points.Size(); i < count; ++i)
+  {
+    if (points.Dimension != 3 || points[i][2] != points[0][2])
+    {
+      return false;
+    }
+  }
+  return true;
+}
+
+Measure Strided(const Measure& measure, std::size_t most)
+{
+  if (measure.Size() <= most)
+  {
+    return measure;
+  }
+  std::vector<int> picks(most);
+  for (std::size_t k = 0; k < most; ++k)
+  {
+    const std::size_t first = k * measure.Size() / most;
+    const std::size_t width = (k + 1) * measure.Size() / most - first;
+    picks[k] = static_cast<int>(first + (k * 0x9E3779B97F4A7C15ULL >> 40) % width);
+  }
+  return Subset(measure, picks);
+}
+
+Measure Core(const Measure& measure)
+{
+  std::vector<double> values(measure.Size());
+  std::vector<double> middle(measure.Dimension());
+  for (int d = 0; d < measure.Dimension(); ++d)
+  {
+    for (std::size_t i = 0; i < values.size(); ++i)
+    {
+      values[i] = measure.Positions[i][d];
+    }
+    middle[d] = Quantile(values, 0.5);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i)
+  {
+    values[i] = SquaredDistance(measure.Positions[i], middle.data(), measure.Dimension());
+  }
+  const double reach = 9 * Quantile(values, 0.9);
+  std::vector<int> near;
+  for (std::size_t i = 0; i < values.size(); ++i)
+  {
+    if (values[i] <= reach || values.size() < 20)
+    {
+      near.push_back(static_cast<int>(i));
+    }
+  }
+  const Measure core = Subset(measure, near);
+  return Mass(core) > 0 ? core : measure;
+}
+
+double Quantile(std::vector<double> values, double share)
+{
+  const auto at =
+    values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
+}
+
 std::vector<int> Support(const Measure& measure)
 {
   std::vector<int> indices;

@@ -63,6 +63,21 @@ std::vector<double> Centroid(const Measure& measure);
 /// Twice the weighted RMS distance to the centroid: the unit of relative lengths.
 double Extent(const Measure& measure);
 
+/// With weights that sum to 1.
+Measure Normalized(Measure measure);
+
+/// Whether points in space all have one z.
+bool IsFlat(const Points& points);
+
+/// At most `most` of the points, picked evenly and with no period that a scan line could match.
+Measure Strided(const Measure& measure, std::size_t most);
+
+/// Without the points that lie over three times as far from the middle as nine in ten do.
+Measure Core(const Measure& measure);
+
+/// The value that a share of the values lie under. There is one at least.
+double Quantile(std::vector<double> values, double share);
+
 /// The indices of the points that carry mass.
 std::vector<int> Support(const Measure& measure);
 

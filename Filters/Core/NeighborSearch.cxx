@@ -63,6 +63,14 @@ NeighborSearch::NeighborSearch(const Points& points)
 
 NeighborSearch::~NeighborSearch() = default;
 
+Neighbor NeighborSearch::Closest(const double* query) const
+{
+  std::uint32_t index = 0;
+  double square = HUGE_VAL;
+  this->Tree->Search.knnSearch(query, 1, &index, &square);
+  return { static_cast<int>(index), square };
+}
+
 std::vector<Neighbor> NeighborSearch::Nearest(const double* query, std::size_t count) const
 {
   count = std::min(count, this->Tree->Source.Count);

@@ -23,6 +23,9 @@ public:
   NeighborSearch(const NeighborSearch&) = delete;
   NeighborSearch& operator=(const NeighborSearch&) = delete;
 
+  /// There must be a point.
+  Neighbor Closest(const double* query) const;
+
   /// The `count` nearest points, or all if there are fewer, nearest first.
   std::vector<Neighbor> Nearest(const double* query, std::size_t count) const;
 

@@ -13,6 +13,7 @@
 #include "vtkStreamingDemandDrivenPipeline.h"
 
 #include <algorithm>
+#include <set>
 
 using Pipeline = vtkStreamingDemandDrivenPipeline;
 
@@ -29,6 +30,19 @@ void ForEachInput(vtkAlgorithm* filter, vtkInformationVector** inputs, const F& 
       f(port, inputs[port]->GetInformationObject(k));
     }
   }
+}
+
+/// The steps of all the inputs. The pipeline itself passes on only those of the first.
+std::vector<double> InputTimes(vtkAlgorithm* filter, vtkInformationVector** inputs)
+{
+  std::set<double> times;
+  ForEachInput(filter, inputs,
+    [&](int /*port*/, vtkInformation* info)
+    {
+      const double* steps = info->Get(Pipeline::TIME_STEPS());
+      times.insert(steps, steps + info->Length(Pipeline::TIME_STEPS()));
+    });
+  return { times.begin(), times.end() };
 }
 
 /// Only the port that was asked holds the current request.
@@ -109,6 +123,22 @@ void vtkMongeAlgorithm::SetPointArray(int index, const char* name)
     index, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, name != nullptr ? name : "");
 }
 
+std::vector<double> vtkMongeAlgorithm::UnitTimes(int frames)
+{
+  constexpr int most = 100000;
+  if (frames < 2 || frames > most)
+  {
+    throw monge::InvalidInput(
+      "NumberOfFrames must be between 2 and ", most, ", but is ", frames, ".");
+  }
+  std::vector<double> times(frames);
+  for (int k = 0; k < frames; ++k)
+  {
+    times[k] = k / (frames - 1.0);
+  }
+  return times;
+}
+
 std::optional<double> vtkMongeAlgorithm::UnlessZero(double value)
 {
   return value != 0 ? std::optional(value) : std::nullopt;
@@ -159,7 +189,7 @@ int vtkMongeAlgorithm::RequestDataObject(
 }
 
 int vtkMongeAlgorithm::RequestInformation(
-  vtkInformation* /*request*/, vtkInformationVector** /*inputs*/, vtkInformationVector* outputs)
+  vtkInformation* /*request*/, vtkInformationVector** inputs, vtkInformationVector* outputs)
 {
   std::vector<double> times;
   try
@@ -171,6 +201,10 @@ int vtkMongeAlgorithm::RequestInformation(
     // RequestData reports it, and can also empty the outputs.
   }
   this->State->PlaysInTime = !times.empty();
+  if (times.empty())
+  {
+    times = InputTimes(this, inputs);
+  }
 
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
   {
@@ -188,6 +222,11 @@ int vtkMongeAlgorithm::RequestInformation(
       const double range[2] = { times.front(), times.back() };
       info->Set(Pipeline::TIME_STEPS(), times.data(), static_cast<int>(times.size()));
       info->Set(Pipeline::TIME_RANGE(), range, 2);
+    }
+    else if (info->Has(Pipeline::TIME_STEPS()))
+    {
+      info->Remove(Pipeline::TIME_STEPS());
+      info->Remove(Pipeline::TIME_RANGE());
     }
   }
   return 1;
@@ -271,9 +310,12 @@ void vtkMongeAlgorithm::Run(
   }
   const monge::Context::Stage whole(*state.Host, 0, 1);
   this->Execute(call);
-  for (std::size_t port = 0; port < call.Outputs.size() && !times.empty(); ++port)
+  const bool follows =
+    asked->Has(Pipeline::TIME_RANGE()) && asked->Has(Pipeline::UPDATE_TIME_STEP());
+  for (std::size_t port = 0; port < call.Outputs.size() && (follows || !times.empty()); ++port)
   {
-    call.Outputs[port]->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), times[call.Step]);
+    call.Outputs[port]->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
+      times.empty() ? asked->Get(Pipeline::UPDATE_TIME_STEP()) : times[call.Step]);
   }
 }
 

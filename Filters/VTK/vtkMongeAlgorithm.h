@@ -75,6 +75,9 @@ protected:
   /// inputs for every frame, until Forget is called.
   virtual std::vector<double> Times() { return {}; }
 
+  /// So many times from 0 to 1. Throws, naming NumberOfFrames, if there cannot be.
+  static std::vector<double> UnitTimes(int frames);
+
   /// Drops what has been kept between frames, because an input or a property has changed.
   virtual void Forget() {}
 

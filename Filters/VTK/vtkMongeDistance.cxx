@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "vtkMongeDistance.h"
 
-#include "Losses/ClosestPoint.h"
+#include "Losses/Gaps.h"
 #include "Support/Call.h"
 #include "Support/LossProblem.h"
 #include "Support/Writing.h"
@@ -11,6 +11,12 @@
 #include "vtkTable.h"
 
 vtkStandardNewMacro(vtkMongeDistance);
+
+void vtkMongeDistance::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "DistancePercentile: " << this->DistancePercentile << "\n";
+}
 
 vtkMongeDistance::~vtkMongeDistance() = default;
 
@@ -35,11 +41,11 @@ vtkSmartPointer<vtkDataObject> vtkMongeDistance::NewOutput(int port, vtkDataObje
 void vtkMongeDistance::Execute(monge::Call& call)
 {
   const monge::LossProblem problem = this->ReadProblem(call);
-  const monge::Evaluation result = monge::Comparison(
+  monge::Evaluation result = monge::Comparison(
     *problem.Device, problem.Recipe, problem.Source, problem.Target, problem.Options)
-                                     .Evaluate(problem.Source.Positions);
-  const std::vector<double> distances =
-    monge::ClosestDistances(*problem.Device, problem.Source, problem.Target);
+                               .Evaluate(problem.Source.Positions);
+  const std::vector<double> distances = monge::ReportGaps(
+    *problem.Device, problem.Source, problem.Target, this->DistancePercentile, result.Details);
 
   vtkDataObject* output = call.Outputs[0];
   monge::CopyInput(call.Input(), output);

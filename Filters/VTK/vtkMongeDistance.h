@@ -18,6 +18,14 @@ class VTKMONGEFILTERS_EXPORT vtkMongeDistance : public vtkMongeLossFilter
 public:
   static vtkMongeDistance* New();
   vtkTypeMacro(vtkMongeDistance, vtkMongeLossFilter);
+  void PrintSelf(ostream& os, vtkIndent indent) override;
+
+  ///@{
+  /// The weighted percentile of the distances that is reported as PercentileDistance. The default
+  /// is 95.
+  vtkSetMacro(DistancePercentile, double);
+  vtkGetMacro(DistancePercentile, double);
+  ///@}
 
   vtkMongeDistance(const vtkMongeDistance&) = delete;
   void operator=(const vtkMongeDistance&) = delete;
@@ -28,6 +36,9 @@ protected:
 
   void Execute(monge::Call& call) override;
   vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input) override;
+
+private:
+  double DistancePercentile = 95;
 };
 
 #endif

@@ -7,6 +7,7 @@
 #include "NeighborSearch.h"
 #include "Support/Bundles.h"
 #include "Support/Call.h"
+#include "Support/Moving.h"
 #include "Support/Reading.h"
 #include "Support/Shapes.h"
 #include "Support/Writing.h"

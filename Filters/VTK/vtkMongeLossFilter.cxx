@@ -45,7 +45,7 @@ vtkMTimeType vtkMongeLossFilter::GetMTime()
   return std::max(this->Superclass::GetMTime(), this->Loss != nullptr ? this->Loss->GetMTime() : 0);
 }
 
-monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
+monge::LossProblem vtkMongeLossFilter::ReadOptions()
 {
   if (this->Loss == nullptr)
   {
@@ -55,22 +55,28 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
     { static_cast<monge::Lengths>(this->Lengths), static_cast<monge::Precision>(this->Precision),
       this->NormalizeWeights } };
   problem.Coordinates = this->ArrayName(2);
+  return problem;
+}
 
-  monge::Report doubts;
-  const auto read = [&](int port, const char* role)
+monge::Measure vtkMongeLossFilter::ReadCloud(vtkDataObject* data, int port, const std::string& role)
+{
+  const monge::MeasureSource from{ this->ArrayName(2 + port), this->ArrayName(port),
+    this->WeightByArea };
+  monge::Measure measure = monge::ReadMeasure(data, from, role);
+  if (from.Coordinates.empty())
   {
-    const monge::MeasureSource from{ this->ArrayName(2 + port), this->ArrayName(port),
-      this->WeightByArea };
-    monge::Measure measure = monge::ReadMeasure(call.Input(port), from, role);
-    if (from.Coordinates.empty())
-    {
-      monge::CheckResolution(call.Input(port), measure, role, doubts);
-    }
-    return measure;
-  };
-  problem.Source = read(0, "Input");
-  problem.Target = read(1, "Target");
-  this->Warn(doubts);
+    monge::Report doubts;
+    monge::CheckResolution(data, measure, role, doubts);
+    this->Warn(doubts);
+  }
+  return measure;
+}
+
+monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
+{
+  monge::LossProblem problem = this->ReadOptions();
+  problem.Source = this->ReadCloud(call.Input(0), 0, "Input");
+  problem.Target = this->ReadCloud(call.Input(1), 1, "Target");
   problem.Device = this->NewBackend(
     static_cast<double>(problem.Source.Size()) * static_cast<double>(problem.Target.Size()));
   return problem;

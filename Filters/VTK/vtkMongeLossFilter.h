@@ -17,6 +17,7 @@ class vtkMongeLoss;
 namespace monge
 {
 struct LossProblem;
+struct Measure;
 }
 
 class VTKMONGEFILTERS_EXPORT vtkMongeLossFilter : public vtkMongeAlgorithm
@@ -103,8 +104,13 @@ protected:
   vtkMongeLossFilter();
   ~vtkMongeLossFilter() override;
 
-  /// Throws for bad inputs or options.
+  ///@{
+  /// These throw for bad inputs or options. ReadProblem does both of the others, and picks a
+  /// device.
   monge::LossProblem ReadProblem(const monge::Call& call);
+  monge::LossProblem ReadOptions();
+  monge::Measure ReadCloud(vtkDataObject* data, int port, const std::string& role);
+  ///@}
 
 private:
   int Lengths = LENGTHS_RELATIVE;

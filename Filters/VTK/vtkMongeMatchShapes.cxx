@@ -4,6 +4,7 @@
 #include "Shapes/Collection.h"
 #include "Support/Bundles.h"
 #include "Support/Call.h"
+#include "Support/Moving.h"
 #include "Support/Shapes.h"
 #include "Support/Writing.h"
 

@@ -5,6 +5,7 @@
 #include "Shapes/Atlas.h"
 #include "Support/Bundles.h"
 #include "Support/Call.h"
+#include "Support/Moving.h"
 #include "Support/Reading.h"
 #include "Support/Shapes.h"
 #include "Support/Writing.h"

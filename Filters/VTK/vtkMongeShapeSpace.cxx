@@ -7,6 +7,7 @@
 #include "Shapes/Clustering.h"
 #include "Support/Bundles.h"
 #include "Support/Call.h"
+#include "Support/Moving.h"
 #include "Support/Shapes.h"
 #include "Support/Tables.h"
 #include "Support/Writing.h"

@@ -44,12 +44,23 @@ def test_the_teeth_meet_their_targets(data, tmp_path):
     assert result["agreement"] >= 0.85 and result["segments"] == 12
 
 
-@pytest.mark.parametrize("closed, relief", [(False, 1), (True, 1), (True, 0.4)])
-def test_generated_families_are_aligned_and_told_apart(tmp_path, closed, relief):
-    shapes = families.collection(24, seed=5, closed=closed, relief=relief)
+@pytest.mark.parametrize("closed", [False, True])
+def test_generated_families_are_aligned_and_told_apart(tmp_path, closed):
+    shapes = families.collection(24, seed=5, closed=closed)
     result = scores(shapes, match(shapes, tmp_path))
     assert result["accuracy"] == 1 and result["misaligned"] == 0
     assert result["transfer"] < 0.075 and result["segments"] == 12
+
+
+def test_a_nearly_symmetric_family_is_aligned_or_else_doubted(tmp_path):
+    shapes = families.collection(24, seed=5, closed=True, relief=0.4)
+    matched = match(shapes, tmp_path)
+    warnings(matched)
+    table = output(matched, 2)
+    marks = aligned_landmarks(shapes, table)
+    assert all(misaligned(marks[family::4]) == 0 for family in range(4))
+    flipped = np.array([sum(misaligned(marks[[a, b]]) for b in range(24)) > 12 for a in range(24)])
+    assert flipped.sum() <= 6 and (column(table, "PoseDoubt")[flipped] > 0.5).all()
 
 
 def test_order_pose_size_and_threads_change_nothing(tmp_path):

@@ -46,6 +46,13 @@ double AngleBetween(const Matrix3& a, const Matrix3& b)
     : 2 * std::asin(std::min((a - b).norm() / std::sqrt(8.0), 1.0));
 }
 
+bool AreAlike(const Transform& a, const Transform& b, const Vector3& point, double angle)
+{
+  const Matrix3 gap = Linear(a) - Linear(b);
+  return gap.norm() < angle * Linear(a).norm() * std::sqrt(2.0 / 3) &&
+    (gap * point + Shift(a) - Shift(b)).norm() < angle / 2;
+}
+
 Vector3 RotationVector(const Matrix3& rotation)
 {
   const Eigen::AngleAxisd turn(rotation);

@@ -34,6 +34,9 @@ Matrix3 NearestRotation(const Matrix3& matrix, double handedness = 1);
 /// In radians. Between a rotation and a reflection it is infinite.
 double AngleBetween(const Matrix3& a, const Matrix3& b);
 
+/// Whether two similarities differ by less than `angle`, and put a point less than half that apart.
+bool AreAlike(const Transform& a, const Transform& b, const Vector3& point, double angle);
+
 /// A rotation as its axis times its angle, and back.
 Vector3 RotationVector(const Matrix3& rotation);
 Matrix3 RotationOf(const Vector3& vector);

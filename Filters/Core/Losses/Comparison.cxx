@@ -4,6 +4,7 @@
 #include "Error.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace monge
 {
@@ -18,7 +19,7 @@ Frame CheckedFrame(const Measure& source, const Measure& target, const Compariso
     throw InvalidInput("Input has ", source.Dimension(), " coordinates a point and Target has ",
       target.Dimension(), ". Choose arrays with the same number of components.");
   }
-  return { source, target, options.LengthsAre, options.StaysInPlane };
+  return { source, target, options.LengthsAre, options.StaysInPlane, options.Size };
 }
 
 std::vector<double> ScaledWeights(const Measure& measure, bool normalize)
@@ -40,10 +41,16 @@ Comparison::Comparison(Backend& backend, const LossRecipe& recipe, const Measure
   : Device(backend)
   , Coordinates(CheckedFrame(source, target, options))
   , LengthPower(recipe.LengthPower)
+  , IsDistance(recipe.IsDistance)
 {
+  if (!recipe.Bind)
+  {
+    throw InvalidInput("The Automatic loss is for registration only. Choose another Loss.");
+  }
   const bool normalize = options.NormalizeWeights || !recipe.AllowsUnequalMass;
   this->Weights = ScaledWeights(source, normalize);
   Measure fixed{ this->Coordinates.ToFrame(target.Positions), ScaledWeights(target, normalize) };
+  this->TargetWeights = fixed.Weights;
   if (!recipe.PairsByIndex && std::count(fixed.Weights.begin(), fixed.Weights.end(), 0.0) > 0)
   {
     fixed = Subset(fixed, Support(fixed));
@@ -67,8 +74,65 @@ Evaluation Comparison::Evaluate(const Points& positions)
                        "clouds. Change it, or set Precision to Double.");
   }
   result.Details.Set("Loss", result.Value);
+  if (this->IsDistance)
+  {
+    result.Details.Set("LossDistance",
+      this->LengthPower == 2 ? std::sqrt(2 * std::max(result.Value, 0.0)) : result.Value);
+  }
   result.Details.Set("LengthUnit", this->Coordinates.Unit());
   result.Details.Set("Device", this->Device.Name());
   return result;
+}
+
+Plan Comparison::Transport(const Points& positions, PlanRequest request)
+{
+  if (const double share = request.MassShare.value_or(1); !(share > 0 && share <= 1))
+  {
+    throw InvalidInput("MassShare must be between 0 and 1, but is ", share, ".");
+  }
+  // The loss knows only the target's points that have mass.
+  const std::vector<int> known = Support({ {}, this->TargetWeights });
+  request.Values = request.Values.Values.empty() ? request.Values : Subset(request.Values, known);
+  for (std::vector<int>& labels : request.Labels)
+  {
+    std::transform(known.begin(), known.end(), labels.begin(), [&](int j) { return labels[j]; });
+  }
+  Plan plan =
+    this->Bound->Transport({ this->Coordinates.ToFrame(positions), this->Weights }, request);
+  plan.Moves = this->Coordinates.VectorsToData(std::move(plan.Moves));
+  Validate(plan.Moves, "The plan overflows, since Blur is out of all proportion to the clouds");
+  double shown = 0;
+  for (Shipment& shipment : plan.Shipments)
+  {
+    shipment.To = known[shipment.To];
+    shown += shipment.Mass;
+  }
+  for (std::vector<int>& donors : plan.Donors)
+  {
+    std::transform(donors.begin(), donors.end(), donors.begin(), [&](int j) { return known[j]; });
+  }
+  std::vector<double> received(this->TargetWeights.size(), 1);
+  for (std::size_t k = 0; k < plan.Received.size(); ++k)
+  {
+    received[known[k]] = plan.Received[k];
+  }
+  plan.Received = std::move(received);
+
+  const auto unmatched = [](const std::vector<double>& weights, const std::vector<double>& shares)
+  {
+    return std::inner_product(weights.begin(), weights.end(), shares.begin(), 0.0, std::plus<>(),
+             [](double weight, double share) { return weight * std::max(1 - share, 0.0); }) /
+      Mass({ {}, weights });
+  };
+  const double sent =
+    std::inner_product(this->Weights.begin(), this->Weights.end(), plan.Sent.begin(), 0.0);
+  plan.Details.Set("MassShown", sent > 0 ? shown / sent : 1);
+  plan.Details.Set("UnmatchedMass", unmatched(this->Weights, plan.Sent));
+  plan.Details.Set("UnmatchedTargetMass", unmatched(this->TargetWeights, plan.Received));
+  plan.Details.Set(
+    "Loss", plan.Details.Get<double>("Loss") * std::pow(this->Coordinates.Unit(), 2));
+  plan.Details.Set("LengthUnit", this->Coordinates.Unit());
+  plan.Details.Set("Device", this->Device.Name());
+  return plan;
 }
 }

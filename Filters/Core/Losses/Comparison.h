@@ -13,6 +13,7 @@ struct ComparisonOptions
   bool NormalizeWeights = true; ///< Only a loss that allows unequal masses can do without.
   /// Promises that a source in the target's plane stays there, as it does along a flow.
   bool StaysInPlane = true;
+  std::optional<double> Size; ///< The unit of relative lengths, in place of the target's size.
 };
 
 /// A loss between a source and a target in the data's own units: the way in to every loss. It
@@ -27,13 +28,20 @@ public:
   /// The loss with the source's points at `positions`. Throws rather than return a NaN.
   Evaluation Evaluate(const Points& positions);
 
+  /// Where the mass goes from there, numbered as the measures were. Also reports MassShown, the
+  /// share in the shipments, and the shares UnmatchedMass and UnmatchedTargetMass. Throws
+  /// InvalidInput unless the loss is a transport.
+  Plan Transport(const Points& positions, PlanRequest request);
+
   const std::vector<double>& SourceWeights() const { return this->Weights; }
 
 private:
   Backend& Device;
   Frame Coordinates;
   int LengthPower;
+  bool IsDistance;
   std::vector<double> Weights;
+  std::vector<double> TargetWeights;
   std::unique_ptr<Loss> Bound;
 };
 }

@@ -2,11 +2,28 @@
 #include "Losses/ExactTransport.h"
 
 #include "Losses/Transport/ExactSolver.h"
+#include "NeighborSearch.h"
 
 namespace monge
 {
 namespace
 {
+Points Moves(const ExactPlan& plan, const Measure& source)
+{
+  Points moves = plan.Destinations;
+  for (std::size_t k = 0; k < moves.Values.size(); ++k)
+  {
+    moves.Values[k] -= source.Positions.Values[k];
+  }
+  return moves;
+}
+
+Report Details(const ExactPlan& plan)
+{
+  return { { { "Loss", plan.Cost }, { "Converged", 1 }, { "Iterations", plan.Rounds },
+    { "DualityGap", plan.DualityGap } } };
+}
+
 class ExactTransportLoss final : public Loss
 {
 public:
@@ -19,15 +36,41 @@ public:
   Evaluation Evaluate(const Measure& source) override
   {
     ExactPlan plan = SolveExactly(this->Device, source, this->Target);
-    Evaluation result{ plan.Cost, std::move(plan.Destinations), {} };
-    for (std::size_t k = 0; k < result.Velocity.Values.size(); ++k)
+    return { plan.Cost, Moves(plan, source), Details(plan) };
+  }
+
+  Plan Transport(const Measure& source, const PlanRequest& request) override
+  {
+    ExactPlan exact = SolveExactly(this->Device, source, this->Target);
+    std::vector<std::vector<Shipment>> rows(source.Size());
+    for (const Shipment& shipment : exact.Shipments)
     {
-      result.Velocity.Values[k] -= source.Positions.Values[k];
+      if (shipment.Mass > 0)
+      {
+        rows[shipment.From].push_back(shipment);
+      }
     }
-    result.Details.Set("Converged", 1);
-    result.Details.Set("Iterations", plan.Rounds);
-    result.Details.Set("DualityGap", plan.DualityGap);
-    return result;
+    Plan plan(source.Size(), request);
+    std::optional<NeighborSearch> search;
+    for (int i = 0; i < static_cast<int>(rows.size()); ++i)
+    {
+      const bool ships = !rows[i].empty();
+      if (!ships)
+      {
+        // A point with no mass would go to one point of the target.
+        rows[i].push_back({ i,
+          (search ? *search : search.emplace(this->Target.Positions))
+            .Closest(exact.Destinations[i])
+            .Index,
+          1 });
+      }
+      plan.Summarize(request, rows[i], request.MassShare.value_or(1), SIZE_MAX);
+      plan.Shipments.insert(
+        plan.Shipments.end(), rows[i].begin(), ships ? rows[i].end() : rows[i].begin());
+    }
+    plan.Moves = Moves(exact, source);
+    plan.Details = Details(exact);
+    return plan;
   }
 
 private:
@@ -38,6 +81,8 @@ private:
 
 LossRecipe ExactTransport()
 {
-  return RecipeFor<ExactTransportLoss>();
+  LossRecipe recipe = RecipeFor<ExactTransportLoss>();
+  recipe.IsTransport = true;
+  return recipe;
 }
 }

@@ -104,6 +104,7 @@ LossRecipe FixedSinkhorn(const SinkhornOptions& options, const FixedSchedule& sc
   RequirePositive("Iterations", schedule.Iterations);
   RequirePositive("StartScale", schedule.StartScale);
   LossRecipe recipe = RecipeFor<FixedSinkhornLoss>(options, schedule);
+  recipe.IsTransport = true;
   recipe.AllowsUnequalMass = options.Reach.has_value();
   return recipe;
 }

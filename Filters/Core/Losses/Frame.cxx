@@ -5,33 +5,19 @@
 
 namespace monge
 {
-namespace
-{
-bool LiesAtHeight(const Points& points, double z)
-{
-  for (std::size_t i = 0; i < points.Size(); ++i)
-  {
-    if (points[i][2] != z)
-    {
-      return false;
-    }
-  }
-  return true;
-}
-}
-
-Frame::Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten)
+Frame::Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten,
+  std::optional<double> size)
   : Origin(Centroid(target))
   , Dimension(std::max(2, target.Dimension()))
 {
   if (lengths == Lengths::Relative)
   {
-    const double targetExtent = Extent(target);
+    const double targetExtent = size ? *size : Extent(target);
     const double extent = targetExtent > 0 ? targetExtent : Extent(source);
     this->Scale = extent > 0 ? extent : 1;
   }
-  if (mayFlatten && this->Dimension == 3 && LiesAtHeight(target.Positions, this->Origin[2]) &&
-    LiesAtHeight(source.Positions, this->Origin[2]))
+  if (mayFlatten && IsFlat(target.Positions) && IsFlat(source.Positions) &&
+    source.Positions[0][2] == target.Positions[0][2])
   {
     this->Dimension = 2;
   }

@@ -3,6 +3,8 @@
 
 #include "Measure.h"
 
+#include <optional>
+
 namespace monge
 {
 enum class Lengths
@@ -16,7 +18,8 @@ enum class Lengths
 class Frame
 {
 public:
-  Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten);
+  Frame(const Measure& source, const Measure& target, Lengths lengths, bool mayFlatten,
+    std::optional<double> size = {});
 
   /// One frame unit, in the data's units.
   double Unit() const { return this->Scale; }

@@ -105,6 +105,8 @@ LossRecipe GaussianMixture(double scale, double tolerance)
 {
   RequirePositive("Scale", scale, " For no blur at all, choose Closest Point.");
   RequireNonNegative("Tolerance", tolerance);
-  return RecipeFor<GaussianMixtureLoss>(scale, tolerance);
+  LossRecipe recipe = RecipeFor<GaussianMixtureLoss>(scale, tolerance);
+  recipe.IsDistance = false;
+  return recipe;
 }
 }

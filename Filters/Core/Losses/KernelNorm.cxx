@@ -185,6 +185,7 @@ LossRecipe KernelNorm(RadialKernel kernel, double tolerance)
   RequireNonNegative("Tolerance", tolerance);
   LossRecipe recipe = RecipeFor<KernelNormLoss>(kernel, tolerance);
   recipe.LengthPower = 0;
+  recipe.IsDistance = false;
   return recipe;
 }
 }

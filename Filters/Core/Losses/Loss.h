@@ -2,8 +2,8 @@
 #pragma once
 
 #include "Compute/Backend.h"
-#include "Measure.h"
-#include "Report.h"
+#include "Error.h"
+#include "Losses/Plan.h"
 
 #include <functional>
 #include <memory>
@@ -42,6 +42,14 @@ public:
 
   /// The source is valid and has the target's dimension. Some of its weights may be 0.
   virtual Evaluation Evaluate(const Measure& source) = 0;
+
+  /// The plan behind a transport loss, with that Loss in its details. Received may be left empty if
+  /// it is all 1.
+  virtual Plan Transport(const Measure& /*source*/, const PlanRequest& /*request*/)
+  {
+    throw InvalidInput("This Loss has no transport plan. Choose Exact Transport, or Sinkhorn with "
+                       "the Converged schedule.");
+  }
 };
 
 /// A loss and its options, not yet bound. Comparison takes it from there.
@@ -51,6 +59,8 @@ struct LossRecipe
   std::function<std::unique_ptr<Loss>(Backend&, const Measure& target, Precision)> Bind;
 
   int LengthPower = 2;            ///< The loss scales as this power of a length.
+  bool IsDistance = true;         ///< It is a length, or half the square of one.
+  bool IsTransport = false;       ///< A step of its velocity goes the whole way.
   bool HasVelocity = true;        ///< If not, it cannot drive a flow.
   bool AllowsUnequalMass = false; ///< If not, each side's mass is always 1.
   bool PairsByIndex = false;      ///< If not, the target's massless points are removed.

@@ -2,7 +2,7 @@
 #include "Losses/Sinkhorn.h"
 
 #include "Error.h"
-#include "Losses/Transport/SinkhornSolver.h"
+#include "Losses/Transport/EntropicPlan.h"
 
 namespace monge
 {
@@ -14,6 +14,7 @@ public:
   SinkhornLoss(
     Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options)
     : Device(backend)
+    , Options(options)
     , Solver(backend, target, precision, options)
   {
   }
@@ -27,8 +28,16 @@ public:
       std::move(solution.Details) };
   }
 
+  Plan Transport(const Measure& source, const PlanRequest& request) override
+  {
+    SinkhornSolution solution = this->Solver.Solve(source);
+    solution.Details.Set("Loss", std::max(solution.OnPoints.Value(solution.Settings), 0.0));
+    return EntropicPlan(this->Device, std::move(solution), source, this->Options, request);
+  }
+
 private:
   Backend& Device;
+  SinkhornOptions Options;
   SinkhornSolver Solver;
 };
 }
@@ -47,6 +56,7 @@ LossRecipe Sinkhorn(const SinkhornOptions& options)
 {
   options.Check();
   LossRecipe recipe = RecipeFor<SinkhornLoss>(options);
+  recipe.IsTransport = true;
   recipe.AllowsUnequalMass = options.Reach.has_value();
   return recipe;
 }

@@ -10,10 +10,7 @@
 #include "vtkMultiBlockDataSet.h"
 #include "vtkPartitionedDataSetCollection.h"
 #include "vtkPolyData.h"
-#include "vtkReverseSense.h"
 #include "vtkStringArray.h"
-#include "vtkTransform.h"
-#include "vtkTransformFilter.h"
 
 #include <algorithm>
 #include <set>
@@ -192,39 +189,5 @@ void AddBlock(vtkDataObject* collection, const std::string& name, vtkDataSet* bl
   block->GetFieldData()->AddArray(NewArray("Name", Names{ name }));
   blocks->SetBlock(index, block);
   blocks->GetMetaData(index)->Set(vtkCompositeDataSet::NAME(), name);
-}
-
-void ApplyTransform(vtkDataObject* data, const Transform& transform)
-{
-  vtkNew<vtkTransform> matrix;
-  matrix->SetMatrix(transform.Values.data());
-  for (vtkDataSet* leaf : Leaves(data))
-  {
-    vtkNew<vtkTransformFilter> mover;
-    mover->SetTransform(matrix);
-    mover->SetOutputPointsPrecision(vtkAlgorithm::DOUBLE_PRECISION);
-    mover->SetInputData(leaf);
-    mover->Update();
-    vtkSmartPointer<vtkDataSet> moved = mover->GetOutput();
-    if (transform.Determinant() < 0 && leaf->IsA("vtkPolyData") != 0)
-    {
-      vtkNew<vtkReverseSense> rewinder;
-      rewinder->SetInputData(moved);
-      rewinder->Update();
-      moved = rewinder->GetOutput();
-    }
-    vtkNew<vtkFieldData> fields;
-    fields->ShallowCopy(leaf->GetFieldData());
-    leaf->ShallowCopy(moved);
-    leaf->SetFieldData(fields);
-  }
-}
-
-vtkSmartPointer<vtkDataSet> Transformed(vtkDataSet* data, const Transform& transform)
-{
-  const vtkSmartPointer<vtkDataObject> copy = NewMovable(data);
-  CopyInput(data, copy);
-  ApplyTransform(copy, transform);
-  return vtkDataSet::SafeDownCast(copy);
 }
 }

@@ -5,9 +5,6 @@
 
 #include "Formats/ShapeTables.h"
 #include "Geometry/Surface.h"
-#include "Geometry/Transform.h"
-
-#include "vtkSmartPointer.h"
 
 class vtkDataObject;
 class vtkDataSet;
@@ -45,10 +42,4 @@ Surface ReadSurface(vtkDataSet* data);
 
 /// Appends a block to a vtkMultiBlockDataSet, under a name that it also gets as a field.
 void AddBlock(vtkDataObject* collection, const std::string& name, vtkDataSet* block);
-
-/// Moves a copy that CopyInput has made. Normals and vectors turn, and mirrored faces are rewound.
-void ApplyTransform(vtkDataObject* data, const Transform& transform);
-
-/// A moved copy.
-vtkSmartPointer<vtkDataSet> Transformed(vtkDataSet* data, const Transform& transform);
 }

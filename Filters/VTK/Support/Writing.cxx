@@ -201,13 +201,13 @@ vtkSmartPointer<vtkAbstractArray> NewArray(
   return Fill<vtkStringArray>(name, 1, values);
 }
 
-void AddPointArray(vtkDataObject* output, vtkDataArray* array, Role role)
+void AddPointArray(vtkDataObject* output, vtkAbstractArray* array, Role role)
 {
   vtkIdType first = 0;
   for (vtkDataSet* leaf : Leaves(output))
   {
     const vtkIdType count = leaf->GetNumberOfPoints();
-    vtkSmartPointer<vtkDataArray> part = array;
+    vtkSmartPointer<vtkAbstractArray> part = array;
     if (count != array->GetNumberOfTuples())
     {
       part.TakeReference(array->NewInstance());

@@ -6,10 +6,9 @@
 #include "Measure.h"
 #include "Report.h"
 
+#include "vtkDataArray.h"
 #include "vtkSmartPointer.h"
 
-class vtkAbstractArray;
-class vtkDataArray;
 class vtkDataObject;
 class vtkPolyData;
 class vtkTable;
@@ -40,7 +39,7 @@ enum class Role
   Vectors  ///< What Glyph orients by at first, if it has three components.
 };
 
-void AddPointArray(vtkDataObject* output, vtkDataArray* array, Role role = Role::Plain);
+void AddPointArray(vtkDataObject* output, vtkAbstractArray* array, Role role = Role::Plain);
 
 /// Adds field data to the output and to each of its leaves.
 void AddField(vtkDataObject* output, vtkAbstractArray* array);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Losses/Transport/Annealing.h"
 
-#include "Losses/Transport/Grid.h"
+#include "Compute/Grid.h"
 
 namespace monge
 {

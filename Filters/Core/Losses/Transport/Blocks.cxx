@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Losses/Transport/Blocks.h"
 
-#include "Losses/Transport/Grid.h"
+#include "Compute/Grid.h"
 
 #include <Eigen/Eigenvalues>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Losses/Transport/Coupling.h"
 
-#include "Losses/Transport/Ascent.h"
+#include "Compute/Ascent.h"
 
 #include <algorithm>
 #include <utility>

@@ -2,18 +2,10 @@
 #pragma once
 
 #include "Compute/Backend.h"
-#include "Measure.h"
+#include "Losses/Plan.h"
 
 namespace monge
 {
-/// Mass that goes from one point of the source to one of the target.
-struct Shipment
-{
-  int From;
-  int To;
-  double Mass;
-};
-
 struct ExactPlan
 {
   std::vector<Shipment> Shipments; ///< Fewer than the points of both sides together.

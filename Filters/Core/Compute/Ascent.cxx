@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Losses/Transport/Ascent.h"
+#include "Compute/Ascent.h"
 
 #include <algorithm>
 #include <deque>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Losses/Transport/Grid.h"
+#include "Compute/Grid.h"
 
 #include <cmath>
 

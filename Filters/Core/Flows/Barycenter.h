@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Losses/Comparison.h"
+
+namespace monge
+{
+struct BarycenterOptions
+{
+  std::vector<double> Weights; ///< One for each cloud, or none for equal ones.
+  /// If absent, the points and masses of the heaviest cloud are moved. Else that many of equal
+  /// mass.
+  std::optional<int> Count;
+  double Tolerance = 1e-3; ///< On a step's RMS length, over the clouds' size.
+  int MaximumIterations = 100;
+};
+
+struct Barycenter
+{
+  Measure Cloud;
+  Report Details; ///< Loss (the weighted mean), Converged, Iterations, LengthUnit and Device.
+};
+
+/// A cloud whose weighted mean transport loss to the others is least, by the fixed-point iteration
+/// of Cuturi and Doucet: each point goes to the mean of its destinations. Relative lengths are
+/// fractions of the clouds' mean size. Throws InvalidInput for bad clouds or weights.
+Barycenter FindBarycenter(Backend& backend, const LossRecipe& recipe,
+  const std::vector<Measure>& clouds, ComparisonOptions comparison,
+  const BarycenterOptions& options);
+}

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Losses/Comparison.h"
+#include "Registration/Trail.h"
+
+namespace monge
+{
+/// Lowers any loss that has a velocity over a model's motions, by L-BFGS.
+struct LossFit
+{
+  Backend& Device;
+  LossRecipe Recipe;
+  ComparisonOptions Options;
+  bool Flat = false;
+  /// The loss sees the points multiplied by this, which matters to absolute lengths.
+  double Scale = 1;
+
+  /// The clouds' size is about 1, and the source is as before any deformation. Stops when a full
+  /// step would move it by less than `tolerance`. Returns the last evaluation, whose value includes
+  /// the penalty.
+  Evaluation Run(const ModelOptions& model, const Measure& source, const Measure& target,
+    Trail& trail, int evaluations, double tolerance) const;
+};
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Context.h"
+#include "Registration/SurfaceFit.h"
+
+namespace monge
+{
+/// Two scans of about so many sites, with cells that are alike once the source is scaled.
+struct ScanPair
+{
+  ScanPair(Context& context, const Measure& source, const Measure& target, double scale, int sites,
+    bool flat, bool dropStrays);
+
+  std::unique_ptr<Scan> Source;
+  std::unique_ptr<Scan> Target;
+};
+
+/// Finds where a source lies on a target, by a rigid motion or, if it `scales`, a similarity.
+class PoseFinder
+{
+public:
+  /// The target's size is about 1.
+  PoseFinder(Context& context, const Measure& source, const Measure& target, bool flat, bool robust,
+    bool scales);
+
+  /// Scales the source, and puts its center on the target's.
+  Transform Centered() const;
+
+  /// Fits from each start, and thins the field as it goes. The starts are the pose as given and the
+  /// centered one, which win a tie; and in a search, poses along the principal axes and voted ones.
+  Trail Best(bool search) const;
+
+private:
+  std::vector<Transform> Starts(bool search, const ScanPair& coarse) const;
+
+  Context& Host;
+  const Measure Source;
+  const Measure Target;
+  bool Flat;
+  bool Robust;
+  bool Scales;
+  double SizeRatio; ///< The target's over the source's, if it scales.
+};
+}

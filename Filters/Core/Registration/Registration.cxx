@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Registration/Registration.h"
+
+#include "Error.h"
+#include "Losses/ClosestPoint.h"
+#include "Losses/Sinkhorn.h"
+#include "Registration/LossFit.h"
+#include "Registration/PoseFinder.h"
+#include "Sampling/EvenSamples.h"
+
+#include <algorithm>
+#include <climits>
+
+namespace monge
+{
+namespace
+{
+constexpr int FineSites = 8000;
+constexpr double PoorOverlap = 0.5;
+
+bool PairsByIndex(const RegistrationOptions& options)
+{
+  return options.Loss && options.Loss->PairsByIndex;
+}
+
+/// Works where the target is centered and of size 1.
+class Registrar
+{
+public:
+  Registrar(Backend& backend, Measure source, Measure target, const RegistrationOptions& options,
+    double size)
+    : Device(backend)
+    , Options(options)
+    , Source(std::move(source))
+    , Target(std::move(target))
+    , Flat(IsFlat(this->Source.Positions) && IsFlat(this->Target.Positions))
+    , Size(size)
+  {
+  }
+
+  Trail Run(Report& report) const
+  {
+    Context& host = this->Device.Host();
+    const Model kind = this->Options.Motion.Kind;
+    // Two drawings are first brought to one height.
+    Trail trail(Transform::Scaling(
+      1, { 0, 0, this->Flat ? this->Target.Positions[0][2] - this->Source.Positions[0][2] : 0 }));
+    if (PairsByIndex(this->Options))
+    {
+      if (kind == Model::Affine || kind == Model::Smooth)
+      {
+        this->UnderLoss({ Model::Rigid }, trail, report);
+      }
+      this->UnderLoss(this->Options.Motion, trail, report);
+      return trail;
+    }
+
+    const PoseFinder finder(host, this->Source, this->Target, this->Flat,
+      this->Options.RejectOutliers, kind != Model::Rigid);
+    if (this->Options.Search || !this->Options.Loss)
+    {
+      trail = finder.Best(this->Options.Search);
+    }
+    host.Progress(0.3);
+    const Context::Stage stage(host, 0.3, 1);
+    if (kind == Model::Rigid || kind == Model::Similarity)
+    {
+      if (!this->Options.Loss || this->Options.Search)
+      {
+        this->FitSurfaces(trail);
+      }
+    }
+    else if (!this->Options.Loss || this->Options.Search)
+    {
+      trail = this->Deform(finder, trail, report);
+    }
+    if (this->Options.Loss)
+    {
+      this->UnderLoss(this->Options.Motion, trail, report);
+    }
+    return trail;
+  }
+
+private:
+  /// Returns the score.
+  double FitSurfaces(Trail& trail) const
+  {
+    const bool smooth = this->Options.Motion.Kind == Model::Smooth;
+    const double scale = std::cbrt(std::abs(trail.Last().AffinePart().Determinant()));
+    const ScanPair scans(
+      this->Device.Host(), this->Source, this->Target, scale, FineSites, this->Flat, false);
+    const NeighborSearch whole(this->Target.Positions);
+    const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Options.RejectOutliers,
+      &this->Target.Positions, &whole, &this->Device.Host() };
+    // Each step of a smooth model is a layer, and frees it further.
+    fit.Run(this->Options.Motion, trail,
+      std::min(this->Options.MaximumIterations, smooth ? 12 : INT_MAX),
+      (smooth ? 3e-2 : 2e-3) * std::min(scans.Target->Spacing, 0.01), smooth ? 4000 : SIZE_MAX);
+    trail.Converged = trail.Converged || (smooth && this->Options.MaximumIterations >= 12);
+    return fit.Score(trail.Last(), 0.25);
+  }
+
+  /// Nearest points cannot follow a large deformation, and transport cannot leave out what does not
+  /// overlap. So both are tried.
+  Trail Deform(const PoseFinder& finder, Trail posed, Report& report) const
+  {
+    Context& host = this->Device.Host();
+    const auto summary = [&](const Measure& cloud, int count)
+    {
+      return cloud.Size() <= static_cast<std::size_t>(count)
+        ? cloud
+        : EvenSamples(host, Strided(cloud, 200000), count, 3);
+    };
+    const Measure few[2] = { summary(this->Source, 400), summary(this->Target, 400) };
+    const Measure many[2] = { summary(this->Source, 2000), summary(this->Target, 2000) };
+    const auto transport = [&](const Measure* clouds, double blur, double stiffer, Trail& trail)
+    {
+      ModelOptions model = this->Options.Motion;
+      model.Stiffness *= stiffer;
+      return LossFit{ this->Device, Sinkhorn({ blur, {}, 1e-3 }), {}, this->Flat }
+        .Run(model, clouds[0], clouds[1], trail, 60, 2e-4 * blur)
+        .Value;
+    };
+
+    // The pose that deforms least is the right one, which a rigid fit need not show.
+    std::vector<Trail> rivals{ Trail(finder.Centered()), posed };
+    const double costs[2] = { transport(few, 0.05, 100, rivals[0]),
+      transport(few, 0.05, 100, rivals[1]) };
+    Trail carried = rivals[costs[1] < 0.8 * costs[0] ? 1 : 0];
+    carried.Steps.resize(costs[1] < 0.8 * costs[0] ? posed.Steps.size() : 1);
+    host.Progress(0.1);
+    transport(few, 0.05, 10, carried);
+    host.Progress(0.2);
+    transport(many, 0.025, 1, carried);
+    host.Progress(0.6);
+
+    const bool byTransport = this->FitSurfaces(carried) >= 0.97 * this->FitSurfaces(posed);
+    report.Set("Method", byTransport ? "Transport, then planes" : "Planes");
+    return byTransport ? carried : posed;
+  }
+
+  /// With no mass on what lies far beyond the rest from the other cloud.
+  Measure Trimmed(const Measure& cloud, const Measure& placed, const Measure& other) const
+  {
+    const std::vector<double> gaps = Residuals(this->Device, placed, other, this->Options);
+    const double spacing = PairsByIndex(this->Options)
+      ? 0.01
+      : Scan(Strided(other, 20000), 1e-9, this->Flat, false).Spacing;
+    const double reach = std::max(3 * spacing, 5 * WeightedPercentile(gaps, cloud.Weights, 40));
+    Measure kept = cloud;
+    for (std::size_t i = 0; i < gaps.size(); ++i)
+    {
+      kept.Weights[i] *= gaps[i] <= reach ? 1 : 0;
+    }
+    return kept;
+  }
+
+  void UnderLoss(const ModelOptions& model, Trail& trail, Report& report) const
+  {
+    const LossFit fit{ this->Device, *this->Options.Loss, this->Options.Comparing, this->Flat,
+      this->Size };
+    const bool paired = PairsByIndex(this->Options);
+    // Only a pose that has been fitted can tell outliers.
+    bool fitted = this->Options.Search && !paired;
+    std::vector<double> before;
+    for (int round = 0; round < 3; ++round, fitted = true)
+    {
+      Measure source = this->Source;
+      Measure target = this->Target;
+      if (fitted && this->Options.RejectOutliers)
+      {
+        const Measure placed{ trail.Last()(source.Positions), source.Weights };
+        source = this->Trimmed(source, placed, this->Target);
+        target = paired ? target : this->Trimmed(target, target, placed);
+      }
+      std::vector<double> weights = source.Weights;
+      weights.insert(weights.end(), target.Weights.begin(), target.Weights.end());
+      if (weights == before)
+      {
+        break;
+      }
+      before = std::move(weights);
+      this->Device.Host().Progress(round / 3.0);
+      const Report last =
+        fit.Run(model, source, target, trail, this->Options.MaximumIterations, 1e-6).Details;
+      report = { { { "Loss", last.Get<double>("Loss") },
+                   { "LengthUnit", last.Get<double>("LengthUnit") }, { "Method", "Loss" } },
+        last.Warnings };
+    }
+  }
+
+  Backend& Device;
+  const RegistrationOptions& Options;
+  const Measure Source;
+  const Measure Target;
+  const bool Flat;
+  const double Size;
+};
+
+/// A point overlaps if it is as near to the target as that point's own neighbors are, or nearly.
+void ReportOverlap(Backend& backend, const Measure& moved, const Measure& target, double size,
+  const RegistrationOptions& options, Report& report)
+{
+  const Measure probes = PairsByIndex(options) ? moved : Strided(moved, 5000);
+  const NeighborSearch search(target.Positions);
+  std::vector<double> paired =
+    PairsByIndex(options) ? Residuals(backend, moved, target, options) : std::vector<double>();
+  double inside = 0;
+  double square = 0;
+  for (std::size_t i = 0; i < probes.Size(); ++i)
+  {
+    const Neighbor partner = paired.empty()
+      ? search.Closest(probes.Positions[i])
+      : Neighbor{ static_cast<int>(i), paired[i] * paired[i] };
+    if (partner.SquaredDistance <= 1e-4 * size * size ||
+      partner.SquaredDistance <=
+        std::min(search.Nearest(target.Positions[partner.Index], 5).back().SquaredDistance,
+          0.04 * size * size))
+    {
+      inside += probes.Weights[i];
+      square += probes.Weights[i] * partner.SquaredDistance;
+    }
+  }
+  const double overlap = inside / Mass(probes);
+  report.Set("Overlap", overlap);
+  report.Set("RmsResidual", inside > 0 ? std::sqrt(square / inside) : NAN);
+  if (overlap < PoorOverlap)
+  {
+    report.Warn(Text("The fit is poor: only ", std::lround(100 * overlap),
+      "% of the input lies on the target. If more should, check the units, ",
+      options.Search ? "" : "set Start to Search, ", "or choose a freer Model."));
+  }
+}
+}
+
+Registration Register(Backend& backend, const Measure& source, const Measure& target,
+  const RegistrationOptions& options)
+{
+  Validate(source, "Input");
+  Validate(target, "Target");
+  RequirePositive("MaximumIterations", options.MaximumIterations);
+  if (options.Motion.Kind == Model::Smooth)
+  {
+    RequirePositive("Width", options.Motion.Width);
+    RequirePositive("Stiffness", options.Motion.Stiffness);
+  }
+  if (options.Loss && !options.Loss->HasVelocity)
+  {
+    throw InvalidInput("This Loss has no gradient, so it cannot move the input. Choose another.");
+  }
+  const bool paired = PairsByIndex(options);
+  if (paired && source.Size() != target.Size())
+  {
+    throw InvalidInput("Paired needs as many points in Input as in Target, but they have ",
+      source.Size(), " and ", target.Size(), ".");
+  }
+
+  const Measure x = paired ? source : Subset(source, Support(source));
+  const Measure y = paired ? target : Subset(target, Support(target));
+  const Measure core = Core(Strided(y, 20000));
+  const std::vector<double> center = Centroid(core);
+  const double size =
+    Extent(core) > 0 ? Extent(core) : (Extent(y) > 0 ? Extent(y) : (Extent(x) > 0 ? Extent(x) : 1));
+  const Transform frame =
+    Transform::Scaling(1 / size, { -center[0] / size, -center[1] / size, -center[2] / size });
+  RegistrationOptions inFrame = options;
+  inFrame.Motion.Width /= options.Comparing.LengthsAre == Lengths::Absolute ? size : 1;
+  inFrame.Comparing.Size = Extent(y) > 0 ? Extent(y) : size;
+
+  Registration result{ { Deformation() }, {} };
+  result.Details.Set("Method", "Planes");
+  const Trail trail = Registrar(
+    backend, { frame(x.Positions), x.Weights }, { frame(y.Positions), y.Weights }, inFrame, size)
+                        .Run(result.Details);
+  for (const Deformation& step : trail.Steps)
+  {
+    result.Steps.push_back(step.Outside(frame));
+  }
+  const Measure probes = paired ? x : Strided(x, 5000);
+  const Measure moved{ result.Steps.back()(probes.Positions), probes.Weights };
+  Validate(moved.Positions, "The moved input");
+  ReportOverlap(backend, moved, y, size, options, result.Details);
+  result.Details.Set("Converged", trail.Converged ? 1 : 0);
+  result.Details.Set("Iterations", static_cast<int>(trail.Steps.size()));
+  result.Details.Set(
+    "Device", options.Loss || options.Motion.Kind >= Model::Affine ? backend.Name() : "CPU");
+  if (!trail.Converged)
+  {
+    result.Details.Warn(
+      "The registration was still moving at its last iteration. Raise MaximumIterations.");
+  }
+  return result;
+}
+
+std::vector<double> Residuals(
+  Backend& backend, const Measure& moved, const Measure& target, const RegistrationOptions& options)
+{
+  if (!PairsByIndex(options))
+  {
+    return ClosestDistances(backend, moved, target);
+  }
+  std::vector<double> gaps(moved.Size());
+  for (std::size_t i = 0; i < gaps.size(); ++i)
+  {
+    gaps[i] = std::sqrt(SquaredDistance(moved.Positions[i], target.Positions[i], 3));
+  }
+  return gaps;
+}
+}

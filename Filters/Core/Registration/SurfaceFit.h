@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Context.h"
+#include "Registration/Scan.h"
+#include "Registration/Trail.h"
+
+namespace monge
+{
+/// Robust generalized ICP (Segal, Haehnel and Thrun, 2009): each site goes to the plane of the
+/// nearest point of the target, unless that is far beyond what most sites find.
+struct SurfaceFit
+{
+  const Scan& Source; ///< Before any deformation.
+  const Scan& Target;
+  bool Flat = false;
+  bool Robust = true;
+  /// The target's own points, to be used in place of its sites, and a search of them.
+  const Points* Whole = nullptr;
+  const NeighborSearch* WholeSearch = nullptr;
+  Context* Host = nullptr; ///< To run on all threads, and to report progress.
+
+  /// Steps until one moves the sites by less than `tolerance`, or `steps` are taken. It uses at
+  /// most about `most` sites.
+  void Run(const ModelOptions& model, Trail& trail, int steps, double tolerance,
+    std::size_t most = SIZE_MAX) const;
+
+  /// From 0 to 1: how much of each scan lies on the other, to within a share of their spacing.
+  double Score(const Deformation& deformation, double slack, std::size_t most = SIZE_MAX) const;
+};
+}

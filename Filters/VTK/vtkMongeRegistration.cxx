@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeRegistration.h"
+
+#include "Registration/Registration.h"
+#include "Support/Call.h"
+#include "Support/LossProblem.h"
+#include "Support/Moving.h"
+#include "Support/Reading.h"
+#include "Support/Writing.h"
+#include "vtkMongeAutomaticLoss.h"
+
+#include "vtkDataArray.h"
+#include "vtkInformation.h"
+#include "vtkNew.h"
+#include "vtkObjectFactory.h"
+#include "vtkTable.h"
+
+struct vtkMongeRegistration::Internals
+{
+  monge::LossProblem Problem;
+  monge::RegistrationOptions Options;
+  monge::Registration Result;
+};
+
+vtkStandardNewMacro(vtkMongeRegistration);
+
+void vtkMongeRegistration::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "Model: " << this->Model << "\n";
+  os << indent << "Start: " << this->Start << "\n";
+  os << indent << "Width: " << this->Width << "\n";
+  os << indent << "Stiffness: " << this->Stiffness << "\n";
+  os << indent << "RejectOutliers: " << this->RejectOutliers << "\n";
+  os << indent << "MaximumIterations: " << this->MaximumIterations << "\n";
+  os << indent << "NumberOfFrames: " << this->NumberOfFrames << "\n";
+}
+
+vtkMongeRegistration::~vtkMongeRegistration() = default;
+
+vtkMongeRegistration::vtkMongeRegistration()
+{
+  this->SetNumberOfInputPorts(3);
+  this->SetNumberOfOutputPorts(3);
+  this->SetLoss(vtkNew<vtkMongeAutomaticLoss>());
+}
+
+int vtkMongeRegistration::FillInputPortInformation(int port, vtkInformation* info)
+{
+  info->Set(vtkAlgorithm::INPUT_IS_OPTIONAL(), port == 2 ? 1 : 0);
+  return this->Superclass::FillInputPortInformation(port, info);
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeRegistration::NewOutput(int port, vtkDataObject* input)
+{
+  if (port == 2)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  return monge::NewMovable(port == 0
+      ? input
+      : (this->GetNumberOfInputConnections(2) > 0 ? this->GetInputDataObject(2, 0) : nullptr));
+}
+
+std::vector<double> vtkMongeRegistration::Times()
+{
+  return this->NumberOfFrames == 0 ? std::vector<double>() : UnitTimes(this->NumberOfFrames);
+}
+
+void vtkMongeRegistration::Forget()
+{
+  this->State = nullptr;
+}
+
+void vtkMongeRegistration::Solve(const monge::Call& call)
+{
+  if (!this->ArrayName(2).empty() || !this->ArrayName(3).empty())
+  {
+    throw monge::InvalidInput(
+      "Registration moves positions, so it takes no InputCoordinates or TargetCoordinates.");
+  }
+  auto state = std::make_unique<Internals>();
+  monge::LossProblem& problem = state->Problem = this->ReadProblem(call);
+  state->Options = { { static_cast<monge::Model>(this->Model), this->Width, this->Stiffness },
+    this->Start == START_SEARCH, this->RejectOutliers, this->MaximumIterations,
+    problem.Recipe.Bind ? std::optional(problem.Recipe) : std::nullopt, problem.Options };
+  state->Result = monge::Register(*problem.Device, problem.Source, problem.Target, state->Options);
+  this->Warn(state->Result.Details);
+  this->State = std::move(state);
+}
+
+void vtkMongeRegistration::Execute(monge::Call& call)
+{
+  if (!this->State)
+  {
+    this->Solve(call);
+  }
+  const monge::LossProblem& problem = this->State->Problem;
+  const monge::Registration& result = this->State->Result;
+  // The first steps move most, so the frames dwell on them.
+  const double time = call.Times.empty() ? 1 : call.Times[call.Step];
+  const auto last = static_cast<double>(result.Steps.size() - 1);
+  const monge::Deformation& map =
+    result.Steps[time == 0 ? 0
+                           : static_cast<std::size_t>(std::min(
+                               last, std::max<double>(call.Step, std::ceil(time * time * last))))];
+
+  const std::array<double, 16>& matrix = map.AffinePart().Values;
+  for (int port = 0; port < 2; ++port)
+  {
+    if (vtkDataObject* input = call.Input(2 * port))
+    {
+      monge::CopyInput(input, call.Outputs[port]);
+      monge::ApplyDeformation(this->Host(), call.Outputs[port], map);
+      monge::AddField(
+        call.Outputs[port], monge::NewArray("Matrix", std::vector(matrix.begin(), matrix.end())));
+    }
+  }
+  vtkDataObject* output = call.Outputs[0];
+  const std::vector<double> residuals = monge::Residuals(*problem.Device,
+    { monge::ReadPositions(output), problem.Source.Weights }, problem.Target, this->State->Options);
+  monge::AddPointArray(output, monge::NewArray("Residual", residuals), monge::Role::Scalars);
+  monge::AddFields(output, result.Details);
+  auto* table = call.Output<vtkTable>(2);
+  monge::AddColumns(table, { &result.Details });
+  monge::Points row(0, 16);
+  row.Values.assign(matrix.begin(), matrix.end());
+  table->AddColumn(monge::NewArray("Matrix", row));
+}

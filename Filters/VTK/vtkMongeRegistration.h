@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/**
+ * @class vtkMongeRegistration
+ * @brief Moves one cloud onto another, by a rigid, similarity, affine or smooth map.
+ *
+ * By default it searches for the pose, so it needs no first guess, and it copes with partial
+ * overlap and outliers. Port 0 is the moved input, with its normals turned, the point array
+ * Residual, and the fields Matrix (16 values by rows, from input to target), Overlap and
+ * RmsResidual. Of a smooth map, Matrix is the affine part that comes first. Port 1 is ApplyTo under
+ * the same map, and port 2 a table of the scalar results.
+ */
+
+#ifndef vtkMongeRegistration_h
+#define vtkMongeRegistration_h
+
+#include "vtkMongeLossFilter.h"
+
+class VTKMONGEFILTERS_EXPORT vtkMongeRegistration : public vtkMongeLossFilter
+{
+public:
+  static vtkMongeRegistration* New();
+  vtkTypeMacro(vtkMongeRegistration, vtkMongeLossFilter);
+  void PrintSelf(ostream& os, vtkIndent indent) override;
+
+  enum ModelChoices
+  {
+    MODEL_RIGID,
+    MODEL_SIMILARITY,
+    MODEL_AFFINE,
+    MODEL_SMOOTH
+  };
+
+  ///@{
+  /// Rigid turns and shifts, and Similarity also scales. Affine also stretches and shears. Smooth
+  /// bends, without folding. The default is MODEL_RIGID.
+  vtkSetClampMacro(Model, int, MODEL_RIGID, MODEL_SMOOTH);
+  vtkGetMacro(Model, int);
+  ///@}
+
+  enum StartChoices
+  {
+    START_SEARCH,
+    START_AS_GIVEN
+  };
+
+  ///@{
+  /// Search finds the pose from any start. As Given only refines it. The default is START_SEARCH.
+  vtkSetClampMacro(Start, int, START_SEARCH, START_AS_GIVEN);
+  vtkGetMacro(Start, int);
+  ///@}
+
+  ///@{
+  /// The length over which a smooth map may vary, in the unit that Lengths chooses. The default is
+  /// 0.3.
+  vtkSetMacro(Width, double);
+  vtkGetMacro(Width, double);
+  ///@}
+
+  ///@{
+  /// The cost of bending, beside the loss. Raise it for noisy data. The default is 1e-05.
+  vtkSetMacro(Stiffness, double);
+  vtkGetMacro(Stiffness, double);
+  ///@}
+
+  ///@{
+  /// Ignores the points that lie far beyond the rest from the other cloud. The default is true.
+  vtkSetMacro(RejectOutliers, bool);
+  vtkGetMacro(RejectOutliers, bool);
+  vtkBooleanMacro(RejectOutliers, bool);
+  ///@}
+
+  ///@{
+  /// The last stage gives up, with a warning, after this many. The default is 100.
+  vtkSetMacro(MaximumIterations, int);
+  vtkGetMacro(MaximumIterations, int);
+  ///@}
+
+  ///@{
+  /// Plays the iterations as a time series of this many frames, from 0 to 1. With 0, it gives the
+  /// result alone, and follows inputs that vary in time. The default is 0.
+  vtkSetMacro(NumberOfFrames, int);
+  vtkGetMacro(NumberOfFrames, int);
+  ///@}
+
+  /// More data to move in the same way.
+  void SetApplyToConnection(vtkAlgorithmOutput* output) { this->SetInputConnection(2, output); }
+
+  vtkMongeRegistration(const vtkMongeRegistration&) = delete;
+  void operator=(const vtkMongeRegistration&) = delete;
+
+protected:
+  vtkMongeRegistration();
+  ~vtkMongeRegistration() override;
+
+  void Execute(monge::Call& call) override;
+  vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input) override;
+  int FillInputPortInformation(int port, vtkInformation* info) override;
+  std::vector<double> Times() override;
+  void Forget() override;
+
+private:
+  int Model = MODEL_RIGID;
+  int Start = START_SEARCH;
+  double Width = 0.3;
+  double Stiffness = 1e-05;
+  bool RejectOutliers = true;
+  int MaximumIterations = 100;
+  int NumberOfFrames = 0;
+
+  void Solve(const monge::Call& call);
+
+  struct Internals;
+  std::unique_ptr<Internals> State;
+};
+
+#endif

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "vtkMongeTransportPlan.h"
+
+#include "Support/Call.h"
+#include "Support/Carrying.h"
+#include "Support/LossProblem.h"
+#include "Support/Reading.h"
+#include "Support/Writing.h"
+#include "vtkMongeExactTransportLoss.h"
+
+#include "vtkCellArray.h"
+#include "vtkCellData.h"
+#include "vtkObjectFactory.h"
+#include "vtkPointData.h"
+#include "vtkPolyData.h"
+#include "vtkTable.h"
+
+#include <algorithm>
+
+namespace
+{
+std::vector<double> Unmatched(std::vector<double> matched)
+{
+  std::transform(
+    matched.begin(), matched.end(), matched.begin(), [](double share) { return 1 - share; });
+  return matched;
+}
+
+template <class T>
+std::vector<T> Each(const monge::Plan& plan, T monge::Shipment::*member)
+{
+  std::vector<T> values(plan.Shipments.size());
+  std::transform(plan.Shipments.begin(), plan.Shipments.end(), values.begin(), std::mem_fn(member));
+  return values;
+}
+
+monge::Points Between(monge::Points from, const monge::Points& to, double time)
+{
+  for (std::size_t k = 0; k < from.Values.size(); ++k)
+  {
+    from.Values[k] = (1 - time) * from.Values[k] + time * to.Values[k];
+  }
+  return from;
+}
+
+void WriteLines(
+  const monge::Plan& plan, monge::Points ends, const monge::Points& targets, vtkPolyData* output)
+{
+  const auto sources = static_cast<vtkIdType>(ends.Size());
+  vtkNew<vtkCellArray> lines;
+  lines->AllocateExact(static_cast<vtkIdType>(plan.Shipments.size()),
+    2 * static_cast<vtkIdType>(plan.Shipments.size()));
+  for (const monge::Shipment& shipment : plan.Shipments)
+  {
+    lines->InsertNextCell({ shipment.From, sources + shipment.To });
+  }
+  ends.Values.insert(ends.Values.end(), targets.Values.begin(), targets.Values.end());
+  output->SetLines(lines);
+  monge::WriteCloud(ends, output);
+  output->GetCellData()->AddArray(monge::NewArray("InputId", Each(plan, &monge::Shipment::From)));
+  output->GetCellData()->AddArray(monge::NewArray("TargetId", Each(plan, &monge::Shipment::To)));
+  output->GetCellData()->SetScalars(monge::NewArray("Mass", Each(plan, &monge::Shipment::Mass)));
+}
+}
+
+/// All but the interpolation is made once.
+struct vtkMongeTransportPlan::Internals
+{
+  vtkSmartPointer<vtkDataObject> Outputs[5];
+  monge::Points Starts;
+  monge::Points Ends;
+};
+
+vtkStandardNewMacro(vtkMongeTransportPlan);
+
+void vtkMongeTransportPlan::PrintSelf(ostream& os, vtkIndent indent)
+{
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "MassShare: " << this->MassShare << "\n";
+  os << indent << "MaximumNumberOfLines: " << this->MaximumNumberOfLines << "\n";
+  os << indent << "CarryArrays: " << this->CarryArrays << "\n";
+  os << indent << "NumberOfFrames: " << this->NumberOfFrames << "\n";
+}
+
+vtkMongeTransportPlan::~vtkMongeTransportPlan() = default;
+
+vtkMongeTransportPlan::vtkMongeTransportPlan()
+{
+  this->SetNumberOfOutputPorts(5);
+}
+
+bool vtkMongeTransportPlan::MaySplitPoints()
+{
+  return vtkMongeExactTransportLoss::SafeDownCast(this->GetLoss()) != nullptr;
+}
+
+vtkSmartPointer<vtkDataObject> vtkMongeTransportPlan::NewOutput(int port, vtkDataObject* input)
+{
+  if (port == 4)
+  {
+    return vtkSmartPointer<vtkTable>::New();
+  }
+  if (port == 3)
+  {
+    return monge::NewMovable(
+      this->GetNumberOfInputConnections(1) > 0 ? this->GetInputDataObject(1, 0) : nullptr);
+  }
+  return monge::NewMovable(port == 0 || (port == 2 && !this->MaySplitPoints()) ? input : nullptr);
+}
+
+std::vector<double> vtkMongeTransportPlan::Times()
+{
+  return UnitTimes(this->NumberOfFrames);
+}
+
+void vtkMongeTransportPlan::Forget()
+{
+  this->State = nullptr;
+}
+
+void vtkMongeTransportPlan::Solve(const monge::Call& call)
+{
+  constexpr int mostLines = 200'000'000;
+  if (this->MaximumNumberOfLines < 1 || this->MaximumNumberOfLines > mostLines)
+  {
+    throw monge::InvalidInput("MaximumNumberOfLines must be between 1 and ", mostLines, ".");
+  }
+  const monge::LossProblem problem = this->ReadProblem(call);
+  monge::PlanRequest request{ UnlessZero(this->MassShare),
+    static_cast<std::size_t>(this->MaximumNumberOfLines) };
+  const monge::Cargo cargo(this->CarryArrays ? call.Input(1) : nullptr, request);
+  const monge::Plan plan = monge::Comparison(
+    *problem.Device, problem.Recipe, problem.Source, problem.Target, problem.Options)
+                             .Transport(problem.Source.Positions, std::move(request));
+
+  auto state = std::make_unique<Internals>();
+  for (int port = 0; port < 5; ++port)
+  {
+    state->Outputs[port].TakeReference(call.Outputs[port]->NewInstance());
+  }
+  state->Starts = state->Ends = problem.Source.Positions;
+  std::transform(plan.Moves.Values.begin(), plan.Moves.Values.end(), state->Ends.Values.begin(),
+    state->Ends.Values.begin(), std::plus<>());
+  vtkDataObject* points = state->Outputs[0];
+  monge::CopyInput(call.Input(), points);
+  monge::AddPointArray(points, monge::NewArray("Destination", state->Ends));
+  monge::AddPointArray(points, monge::NewArray("Displacement", plan.Moves), monge::Role::Vectors);
+  monge::AddPointArray(points, monge::NewArray("Unmatched", Unmatched(plan.Sent)));
+  cargo.Unload(plan, points);
+  monge::AddFields(points, plan.Details);
+
+  const monge::Points sources = monge::ReadPositions(call.Input());
+  const monge::Points targets = monge::ReadPositions(call.Input(1));
+  WriteLines(plan, sources, targets, vtkPolyData::SafeDownCast(state->Outputs[1]));
+  monge::AddFields(state->Outputs[1], plan.Details);
+
+  // An exact plan may split a point's mass. Then each line has a point of its own, which ends on
+  // the target.
+  const std::vector<int> from = Each(plan, &monge::Shipment::From);
+  const bool splits = std::adjacent_find(from.begin(), from.end()) != from.end();
+  if (this->MaySplitPoints() && (splits || points->IsA("vtkPolyData") == 0))
+  {
+    auto* particles = vtkPolyData::SafeDownCast(state->Outputs[2]);
+    monge::WriteCloud(Subset(sources, from), particles);
+    monge::GatherArrays(points, from, particles);
+    monge::AddPointArray(particles, monge::NewArray("Mass", Each(plan, &monge::Shipment::Mass)));
+    state->Starts = Subset(state->Starts, from);
+    state->Ends = Subset(problem.Target.Positions, Each(plan, &monge::Shipment::To));
+  }
+  else
+  {
+    monge::CopyInput(points, state->Outputs[2]);
+  }
+  monge::CopyInput(call.Input(1), state->Outputs[3]);
+  monge::AddPointArray(state->Outputs[3], monge::NewArray("Unmatched", Unmatched(plan.Received)),
+    monge::Role::Scalars);
+  monge::AddColumns(vtkTable::SafeDownCast(state->Outputs[4]), { &plan.Details });
+
+  monge::Report doubts = plan.Details;
+  if (const double shown = plan.Details.Get<double>("MassShown");
+      this->MassShare != 0 && shown < 0.999 * this->MassShare)
+  {
+    doubts.Warn(monge::Text("The lines hold only a share ", shown,
+      " of the mass. Raise MaximumNumberOfLines, or lower Blur."));
+  }
+  this->Warn(doubts);
+  this->State = std::move(state);
+}
+
+void vtkMongeTransportPlan::Execute(monge::Call& call)
+{
+  if (!this->State)
+  {
+    this->Solve(call);
+  }
+  for (int port = 0; port < 5; ++port)
+  {
+    monge::CopyInput(this->State->Outputs[port], call.Outputs[port]);
+  }
+  const monge::Points moved =
+    Between(this->State->Starts, this->State->Ends, call.Times[call.Step]);
+  if (const std::string array = this->ArrayName(2); !array.empty())
+  {
+    monge::AddPointArray(call.Outputs[2], monge::NewArray(array, moved));
+  }
+  else
+  {
+    monge::MovePoints(call.Outputs[2], moved);
+  }
+}

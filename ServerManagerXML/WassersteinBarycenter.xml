@@ -1,0 +1,58 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="WassersteinBarycenter" label="Wasserstein Barycenter" class="vtkMongeBarycenter">
+      <Documentation short_help="Averages several clouds by optimal transport.">
+        Each input is a cloud; but if there is only one, each of its blocks is. Port 0 is the cloud
+        whose weighted mean transport loss to them is least, with the point array Mass and that mean
+        as the field Loss. Port 1 is a table of the scalar results.
+      </Documentation>
+      <InputProperty name="Input" command="AddInputConnection" clean_command="RemoveAllInputs"
+        multiple_input="1">
+        <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+        <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
+        <InputArrayDomain name="scalars" attribute_type="point" number_of_components="1" optional="1"/>
+        <Documentation>Several clouds, or one collection of them.</Documentation>
+      </InputProperty>
+      <ProxyProperty name="Loss" label="Loss" command="SetLoss">
+        <ProxyListDomain name="proxy_list">
+          @LossesWithPlan@
+        </ProxyListDomain>
+        <Documentation>How the clouds are compared.</Documentation>
+      </ProxyProperty>
+      <DoubleVectorProperty name="Weights" label="Weights" command="AddWeight" clean_command="ClearWeights"
+        repeat_command="1" number_of_elements_per_command="1">
+        <Documentation>How much each cloud counts, in their order. With none, they count alike.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="NumberOfPoints" label="Number Of Points" command="SetNumberOfPoints"
+        number_of_elements="1" default_values="0">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          The points of the result, which weigh alike. With 0, it has the points and masses of the
+          first of the clouds that count most.
+        </Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Tolerance" label="Tolerance" command="SetTolerance"
+        number_of_elements="1" default_values="0.001" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          It stops when a step moves the points by less than this share of the size of the clouds.
+        </Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="MaximumIterations" label="Maximum Iterations" command="SetMaximumIterations"
+        number_of_elements="1" default_values="100" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="1"/>
+        <Documentation>It gives up, with a warning, after this many steps.</Documentation>
+      </IntVectorProperty>
+      @LossOptions@
+      @Device@
+      @Threads@
+      <OutputPort index="0" name="Barycenter"/>
+      <OutputPort index="1" name="Results"/>
+      <Hints>
+        <ShowInMenu category="MongeKit"/>
+        <View type="None" port="1"/>
+        <PipelineIcon name="SpreadSheetView" port="1"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>
