@@ -91,7 +91,8 @@
       </DoubleVectorProperty>
       @Device@
       @Threads@
-      @Time@
+      @InputTime@
+      @TimeSteps@
       <OutputPort index="0" name="Heat"/>
       <Hints>
         <ShowInMenu category="MongeKit"/>

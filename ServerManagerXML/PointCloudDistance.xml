@@ -26,6 +26,7 @@
       @Coordinates@
       @Device@
       @Threads@
+      @TimeSteps@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Results"/>
       <Hints>

@@ -45,7 +45,8 @@
       @Coordinates@
       @Device@
       @Threads@
-      @Time@
+      @InputTime@
+      @TimeSteps@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Loss"/>
       <OutputPort index="2" name="Trajectories"/>

@@ -91,7 +91,8 @@
       @TargetOptions@
       @Device@
       @Threads@
-      @Time@
+      @InputTime@
+      @TimeSteps@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Applied"/>
       <OutputPort index="2" name="Results"/>

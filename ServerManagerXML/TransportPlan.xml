@@ -51,7 +51,8 @@
       @Coordinates@
       @Device@
       @Threads@
-      @Time@
+      @InputTime@
+      @TimeSteps@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Lines"/>
       <OutputPort index="2" name="Interpolation"/>

@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "Python"))
 import atlas_scores  # noqa: E402
 from support import (  # noqa: E402
     cell_array,
+    cloud,
     column,
     field,
     messages,
@@ -30,7 +31,7 @@ DATA = Path(os.environ.get("MONGEKIT_EXTERNAL_DATA", ""))
 
 def timed(*sources: Any) -> float:
     start = time.perf_counter()
-    for source in sources:
+    for source in map(np.array, sources):
         messages(source, "WarningEvent")
     return time.perf_counter() - start
 
@@ -101,6 +102,20 @@ def spectrum(name: str, pairs: str) -> dict[str, Any]:
         "fibers": point_array(bundle, "FiberId"),
         "coordinates": positions(bundle) if port else point_array(bundle, "FiberCoordinates"),
     }
+
+
+def registrations(file: str) -> dict[str, Any]:
+    """The file holds a target, several sources, and the filter's properties."""
+    target, sources, properties = pickle.loads(Path(file).read_bytes())
+    seconds, moved, matrices = [], [], []
+    for source in map(np.array, sources):
+        fit = simple.PointCloudRegistration(Input=cloud(source), Target=cloud(target), **properties)
+        seconds.append(timed(fit))
+        moved.append(positions(output(fit))[:, : source.shape[1]])
+        matrices.append(field(output(fit), "Matrix").reshape(4, 4))
+        for proxy in (fit, fit.Input, fit.Target):
+            simple.Delete(proxy)
+    return {"seconds": seconds, "moved": moved, "matrices": matrices}
 
 
 if __name__ == "__main__":

@@ -48,15 +48,18 @@ def tutorial(count: int) -> Pair:
     return x[inside(x, (0.25, 0.25), 0.17)][:count], y[crescent][:count]
 
 
+def scan(name: str) -> Array:
+    from plyfile import PlyData
+
+    vertices = PlyData.read(Path(os.environ["MONGEKIT_EXTERNAL_DATA"], "scans", name))["vertex"]
+    return np.stack([vertices[axis] for axis in "xyz"], 1).astype(float)
+
+
 def scans(*names: str) -> Callable[[int], Pair]:
     """Two real scans, whole, in units of the second one's size."""
 
     def load(_: int) -> Pair:
-        from plyfile import PlyData
-
-        folder = Path(os.environ["MONGEKIT_EXTERNAL_DATA"], "scans")
-        vertices = [PlyData.read(folder / name)["vertex"] for name in names]
-        x, y = (np.stack([v["x"], v["y"], v["z"]], 1).astype(float) for v in vertices)
+        x, y = map(scan, names)
         size = 2 * np.sqrt(y.var(0).sum())
         return x / size, y / size
 

@@ -141,12 +141,17 @@ Layer Motion::ToLayer(const Parameters& p) const
 {
   if (this->IsTwist)
   {
-    const Eigen::VectorXd twist = this->Whitening * p;
+    Eigen::VectorXd twist = this->Whitening * p;
+    if (this->Flat)
+    {
+      twist[0] = twist[1] = twist[5] = 0;
+    }
     const Matrix3 linear = std::exp(twist[6]) * RotationOf(twist.head<3>());
     return { MakeTransform(linear, this->Center + twist.segment<3>(3) - linear * this->Center), {},
       {} };
   }
-  const Rows pushes = this->Whitening * p.reshaped(this->Whitening.cols(), 3);
+  Rows pushes = this->Whitening * p.reshaped(this->Whitening.cols(), 3);
+  pushes.col(2) *= this->Flat ? 0 : 1;
   const Matrix3 change = pushes.middleRows<3>(1).transpose();
   Layer layer = this->Bells;
   layer.Affine =

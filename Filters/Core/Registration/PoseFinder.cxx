@@ -141,8 +141,8 @@ Trail PoseFinder::Best(bool search) const
     double Slack;
     std::size_t Survivors;
   };
-  const Heat heats[] = { { true, 4, 96, 0.6, 16 }, { true, 12, 256, 0.4, 4 },
-    { false, 15, 1000, 0.25, 1 } };
+  const Heat heats[] = { { true, 4, 96, 0.6, 16 }, { true, 12, 256, 0.25, 6 },
+    { false, 15, 700, 0.1, 1 } };
   const ScanPair coarse(
     this->Host, this->Source, this->Target, this->SizeRatio, CoarseSites, this->Flat, this->Robust);
   const ScanPair middle(
@@ -163,7 +163,7 @@ Trail PoseFinder::Best(bool search) const
   for (const Heat& heat : heats)
   {
     const ScanPair& scans = heat.Coarse ? coarse : middle;
-    const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Robust };
+    const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Robust, !heat.Coarse };
     this->Host.ParallelFor(field.size(), 1,
       [&](std::size_t k, std::size_t /*end*/)
       {

@@ -23,6 +23,17 @@ bool PairsByIndex(const RegistrationOptions& options)
   return options.Loss && options.Loss->PairsByIndex;
 }
 
+/// To a centered cloud of size about 1, as wide in each direction in which it extends at all.
+Transform Whitening(const Measure& cloud)
+{
+  const Axes axes = PrincipalAxes(Covariance(cloud));
+  const Eigen::Array3d variances =
+    (axes.Variances.array() > 1e-6 * axes.Variances[0]).select(axes.Variances, 1.0 / 12);
+  const Matrix3 linear =
+    axes.Directions * (12 * variances).rsqrt().matrix().asDiagonal() * axes.Directions.transpose();
+  return MakeTransform(linear, -linear * Vector3(Centroid(cloud).data()));
+}
+
 /// Works where the target is centered and of size 1.
 class Registrar
 {
@@ -45,9 +56,10 @@ public:
     // Two drawings are first brought to one height.
     Trail trail(Transform::Scaling(
       1, { 0, 0, this->Flat ? this->Target.Positions[0][2] - this->Source.Positions[0][2] : 0 }));
-    if (PairsByIndex(this->Options))
+    const bool bends = kind == Model::Affine || kind == Model::Smooth;
+    if (this->Options.Loss && (!this->Options.Search || PairsByIndex(this->Options)))
     {
-      if (kind == Model::Affine || kind == Model::Smooth)
+      if (bends)
       {
         this->UnderLoss({ Model::Rigid }, trail, report);
       }
@@ -57,22 +69,15 @@ public:
 
     const PoseFinder finder(host, this->Source, this->Target, this->Flat,
       this->Options.RejectOutliers, kind != Model::Rigid);
-    if (this->Options.Search || !this->Options.Loss)
-    {
-      trail = finder.Best(this->Options.Search);
-    }
-    host.Progress(0.3);
+    trail = finder.Best(this->Options.Search);
     const Context::Stage stage(host, 0.3, 1);
-    if (kind == Model::Rigid || kind == Model::Similarity)
-    {
-      if (!this->Options.Loss || this->Options.Search)
-      {
-        this->FitSurfaces(trail);
-      }
-    }
-    else if (!this->Options.Loss || this->Options.Search)
+    if (bends)
     {
       trail = this->Deform(finder, trail, report);
+    }
+    else
+    {
+      this->FitSurfaces(trail);
     }
     if (this->Options.Loss)
     {
@@ -91,7 +96,7 @@ private:
       this->Device.Host(), this->Source, this->Target, scale, FineSites, this->Flat, false);
     const NeighborSearch whole(this->Target.Positions);
     const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Options.RejectOutliers,
-      &this->Target.Positions, &whole, &this->Device.Host() };
+      !smooth, &this->Target.Positions, &whole, &this->Device.Host() };
     // Each step of a smooth model is a layer, and frees it further.
     fit.Run(this->Options.Motion, trail,
       std::min(this->Options.MaximumIterations, smooth ? 12 : INT_MAX),
@@ -134,9 +139,31 @@ private:
     transport(many, 0.025, 1, carried);
     host.Progress(0.6);
 
-    const bool byTransport = this->FitSurfaces(carried) >= 0.97 * this->FitSurfaces(posed);
+    if (this->Options.Motion.Kind == Model::Affine && this->Options.Search)
+    {
+      this->TryWhitened(posed);
+    }
+    const bool byTransport = this->FitSurfaces(carried) >= 0.85 * this->FitSurfaces(posed);
     report.Set("Method", byTransport ? "Transport, then planes" : "Planes");
     return byTransport ? carried : posed;
+  }
+
+  /// Between whole clouds of unit covariance, an affine map is a rotation, which can be searched
+  /// for.
+  void TryWhitened(Trail& posed) const
+  {
+    const Transform from = Whitening(Core(this->Source));
+    const Transform to = Whitening(Core(this->Target));
+    const Measure x{ from(this->Source.Positions), this->Source.Weights };
+    const Measure y{ to(this->Target.Positions), this->Target.Weights };
+    const Trail turned =
+      PoseFinder(this->Device.Host(), x, y, this->Flat, this->Options.RejectOutliers, false)
+        .Best(true);
+    Trail whitened(to.Inverse() * turned.Last().AffinePart() * from);
+    if (0.97 * this->FitSurfaces(whitened) > this->FitSurfaces(posed))
+    {
+      posed = whitened;
+    }
   }
 
   /// With no mass on what lies far beyond the rest from the other cloud.

@@ -126,7 +126,8 @@ Scan::Scan(const Measure& cloud, double cell, bool flat, bool dropStrays)
       PrincipalAxes(squares - sum * sum.transpose() / static_cast<double>(near.size()));
     const int across = flat ? 1 : 2;
     const double floor = 1e-4 * axes.Variances[0] + 1e-300;
-    const Vector3 along = axes.Directions.col(0);
+    const Vector3 along =
+      axes.Variances[0] > 0 ? Vector3(axes.Directions.col(0)) : Vector3::UnitX();
     At(this->Normals, i) = flat ? Vector3(-along[1], along[0], 0) : axes.Directions.col(2);
     this->Thickness[i] = near.size() < Neighbors / 2
       ? 1

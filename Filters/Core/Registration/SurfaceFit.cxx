@@ -43,6 +43,7 @@ void SurfaceFit::Run(
   Points metrics(count, 9);
   std::vector<double> gaps(count);
   std::vector<double> misfits(count);
+  const double softness = this->Precise ? 0.004 : 0.02;
   Context serial(1);
   double last = HUGE_VAL;
   trail.Converged = false;
@@ -62,10 +63,10 @@ void SurfaceFit::Run(
             // The thinness is taken out, so that a site on a plane has a metric of about 1 across
             // it.
             Eigen::Map<Matrix3> metric(metrics[k]);
-            metric = (this->Target.Spread(site) + TurnedSpread(this->Source, ids[k], jacobians[k]) +
-              0.02 * Matrix3::Identity())
-                       .inverse();
-            metric *= 0.02;
+            metric = softness *
+              (this->Target.Spread(site) + TurnedSpread(this->Source, ids[k], jacobians[k]) +
+                softness * Matrix3::Identity())
+                .inverse();
             gaps[k] = At(goals, k).squaredNorm();
             misfits[k] = At(goals, k).dot(metric * At(goals, k));
           }
@@ -77,14 +78,22 @@ void SurfaceFit::Run(
     const double reach =
       std::max({ 16 * Quantile(gaps, 0.35), std::pow(2 * this->Target.Spacing, 2), 16 * stride });
     const double scale = 16 * Quantile(misfits, 0.35) + stride + 1e-24;
+    const double rim = 4 * Quantile(gaps, 0.35) + 16 * stride + 1e-24;
     double total = 1e-300;
     for (std::size_t k = 0; k < count; ++k)
     {
       const double trust = this->Robust
         ? std::pow(std::max(1 - gaps[k] / reach, 0.0), 2) / (1 + misfits[k] / scale)
         : 1;
-      Eigen::Map<Matrix3>{ metrics[k] } *= trust * sites.Weights[k];
-      total += Eigen::Map<Matrix3>(metrics[k]).trace();
+      Eigen::Map<Matrix3> metric(metrics[k]);
+      if (this->Precise && this->Robust)
+      {
+        // Sites past the target's rim all pull one way along it, so only near ones may pull so.
+        metric.diagonal().array() -=
+          softness / (2 + softness) * 0.999 * (1 - std::pow(std::max(1 - gaps[k] / rim, 0.0), 2));
+      }
+      metric *= trust * sites.Weights[k];
+      total += metric.trace();
     }
 
     const Motion motion(model, moved, this->Flat);

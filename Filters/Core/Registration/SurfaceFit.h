@@ -15,6 +15,7 @@ struct SurfaceFit
   const Scan& Target;
   bool Flat = false;
   bool Robust = true;
+  bool Precise = false; ///< Lets sites slide more freely, which narrows the basin.
   /// The target's own points, to be used in place of its sites, and a search of them.
   const Points* Whole = nullptr;
   const NeighborSearch* WholeSearch = nullptr;

@@ -9,7 +9,7 @@ namespace monge
 {
 namespace
 {
-constexpr double MostPairs = 2e9;
+constexpr double MostPairs = 5e8;
 /// The partners that each point visits, on average, in a plan with more pairs.
 constexpr double SampledPartners = 400;
 

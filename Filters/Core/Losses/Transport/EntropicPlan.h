@@ -7,7 +7,7 @@ namespace monge
 {
 /// The plan of a solved Sinkhorn problem, in memory that is linear in the points.
 ///
-/// It is balanced once more on the points themselves. Past about 2e9 pairs that matter, it keeps
+/// It is balanced once more on the points themselves. Past about 5e8 pairs that matter, it keeps
 /// the potentials of the stand-ins, and each point visits an even sample of its partners; the
 /// report then has a PartnerStride above 1.
 Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const Measure& source,

@@ -2,7 +2,3 @@
   number_of_elements="1" default_values="0" panel_visibility="advanced">
   <Documentation>An input that varies in time is read once, at this time.</Documentation>
 </DoubleVectorProperty>
-<DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1">
-  <TimeStepsInformationHelper/>
-  <Documentation>The times of the frames.</Documentation>
-</DoubleVectorProperty>
