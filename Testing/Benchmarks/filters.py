@@ -31,7 +31,7 @@ DATA = Path(os.environ.get("MONGEKIT_EXTERNAL_DATA", ""))
 
 def timed(*sources: Any) -> float:
     start = time.perf_counter()
-    for source in map(np.array, sources):
+    for source in sources:
         messages(source, "WarningEvent")
     return time.perf_counter() - start
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Shapes/ShapeSamples.h"
 
+#include "Compute/TileTree.h"
 #include "NeighborSearch.h"
 #include "Sampling/EvenSamples.h"
 
@@ -49,7 +50,9 @@ ShapeSamples SampleShape(
 {
   Measure patches = surface.Quadrature(PatchesPerSample * std::max(count, 256));
   patches.Positions = toUnit(patches.Positions);
-  const Measure sites = EvenSamples(context, patches, count, LloydSteps);
+  // In spatial order, the links of neighboring rows read the same memory.
+  const Measure even = EvenSamples(context, patches, count, LloydSteps);
+  const Measure sites = Subset(even, TileTree(context, even.Positions, 1).Order);
   ShapeSamples samples{ sites, Points(sites.Size(), 3), Points(sites.Size(), 3) };
 
   const NeighborSearch search(patches.Positions);

@@ -67,17 +67,23 @@ std::vector<Link> SoftMap(const PosedPair& fine, const PosedPair& coarse, const 
   const Eigen::ArrayXf b = Weights(fine.Second);
   const auto eps = static_cast<float>(fine.SquaredBlur);
   const Eigen::ArrayXf weights = Weights(coarse.Second);
-  const Eigen::ArrayXf f = Answer(Costs(coarse.Second, coarse.Rotation.transpose(), fine.First),
+  Eigen::ArrayXf f = Answer(Costs(coarse.Second, coarse.Rotation.transpose(), fine.First),
     Eigen::Map<const Eigen::ArrayXd>(potential, weights.size()).cast<float>(), weights,
     static_cast<float>(coarse.SquaredBlur));
 
+  // Every row and column gets an entry of 1, or the floor would make all its entries alike.
   Eigen::ArrayXf tops(b.size());
+  Eigen::ArrayXf shortfalls = Eigen::ArrayXf::Constant(a.size(), -1e30F);
   Table plan = Costs(fine.First, fine.Rotation, fine.Second);
   for (Eigen::Index j = 0; j < plan.cols(); ++j)
   {
     tops[j] = (f - plan.col(j)).maxCoeff();
-    plan.col(j) = ((f - plan.col(j) - (f - plan.col(j)).maxCoeff()) / eps).max(-30).exp();
+    plan.col(j) = f - plan.col(j) - tops[j];
+    shortfalls = shortfalls.max(plan.col(j));
   }
+  plan = ((plan.colwise() - shortfalls) / eps).max(-30).exp();
+  f -= shortfalls;
+
   Eigen::VectorXf u = a;
   Eigen::VectorXf v;
   const float damping = SquaredReach / (SquaredReach + eps);

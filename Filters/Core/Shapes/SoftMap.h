@@ -7,7 +7,7 @@
 namespace monge
 {
 /// About how many links a sample has to one other shape.
-constexpr double LinksPerSample = 3;
+constexpr double LinksPerSample = 5;
 
 struct PosedPair
 {
