@@ -2,6 +2,9 @@
 # built apart from the plugin, so that plain VTK programs can use it too.
 
 set(BUILD_SHARED_LIBS ON)
+# An installed tree can be moved. The plugin and the Python module are two folders below the library.
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../..")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(MONGEKIT_LAYERS STREQUAL "Plugin")
   # Without a component, ParaView asks for all of Qt.
   find_package(ParaView REQUIRED COMPONENTS RemotingCore)

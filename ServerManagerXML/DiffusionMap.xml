@@ -3,7 +3,7 @@
     <SourceProxy name="DiffusionMap" label="Diffusion Map" class="vtkMongeDiffusionMap">
       <Documentation short_help="Embeds a cloud, or a table of distances, by a random walk on it.">
         The kernel is exp(-d^2 / eps). Port 0 is the input, with the point arrays
-        DiffusionCoordinates and Component and the field Eigenvalues; for a table it is one point a
+        DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues; for a table it is one point a
         row, at its diffusion coordinates. Port 1 is a table of the spectrum.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">

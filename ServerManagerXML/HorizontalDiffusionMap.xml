@@ -5,7 +5,7 @@
         The horizontal kernel H is Weight exp(-BaseDistance^2 / eps) on each link, and 1 on the
         diagonal. The coupled kernel is (H G + G H) / 2, with G = exp(-d^2 / delta) within each
         fiber. Port 0 has every point, and port 1 one point a fiber; each has the point arrays
-        DiffusionCoordinates and Component and the field Eigenvalues. Port 2 is a table of the
+        DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues. Port 2 is a table of the
         spectrum of port 0, and port 3 a picture of the kernel matrix.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">

@@ -4,7 +4,7 @@
       <Documentation short_help="Moves one cloud towards another, down the gradient of a loss.">
         The flow is a time series: each step adds TimeStep times the velocity to the points. Frames
         are computed when they are first asked for; with no time asked for, the last is given. Port
-        0 is the moving input, with the point array Velocity and the field Loss. Port 1 is a table
+        0 is the moving input, with the point arrays Velocity and Speed and the field Loss. Port 1 is a table
         of the loss so far. Port 2 holds the paths of the points so far.
       </Documentation>
       @InputAndTarget@

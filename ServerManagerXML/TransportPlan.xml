@@ -2,7 +2,7 @@
   <ProxyGroup name="filters">
     <SourceProxy name="TransportPlan" label="Transport Plan" class="vtkMongeTransportPlan">
       <Documentation short_help="Shows where the mass of one cloud goes in another.">
-        Port 0 is the input with Destination, the mean of where its mass goes, Displacement,
+        Port 0 is the input with Destination, the mean of where its mass goes, Displacement and DisplacementLength,
         Unmatched, the share of its mass that stays, and the arrays of the target carried back. Port
         1 is the plan as lines, with the cell arrays InputId, TargetId and Mass. Port 2 plays the
         displacement interpolation from time 0 to 1. Port 3 is the target with Unmatched, and port 4

@@ -2,6 +2,8 @@
 #include "Context.h"
 
 #include "Error.h"
+#include "Parcel.h"
+#include "Team.h"
 
 #include <omp.h>
 
@@ -16,17 +18,35 @@ namespace
 constexpr double PollSeconds = 0.02;
 // A thread that cannot be created ends the process, so a mistyped count must not reach OpenMP.
 constexpr int ThreadsPerCore = 8;
+
+class InLoop
+{
+public:
+  explicit InLoop(std::atomic<int>& depth)
+    : Depth(depth)
+  {
+    ++depth;
+  }
+  ~InLoop() { --this->Depth; }
+  InLoop(const InLoop&) = delete;
+  InLoop& operator=(const InLoop&) = delete;
+
+private:
+  std::atomic<int>& Depth;
+};
 }
 
-Context::Context(int threads, Callback progress)
+Context::Context(int threads, Callback progress, Team* team)
   : ThreadCount(
       threads > 0 ? std::min(threads, ThreadsPerCore * omp_get_num_procs()) : omp_get_max_threads())
   , Notify(std::move(progress))
+  , Others(team)
 {
 }
 
 void Context::ParallelFor(std::size_t count, std::size_t chunk, const RangeBody& body)
 {
+  const InLoop inLoop(this->LoopDepth);
   const std::size_t chunks = (count + chunk - 1) / chunk;
   const auto run = [&](std::size_t index)
   {
@@ -65,6 +85,69 @@ void Context::ParallelFor(std::size_t count, std::size_t chunk, const RangeBody&
   if (failure)
   {
     std::rethrow_exception(failure);
+  }
+}
+
+void Context::Together(const std::function<void()>& work)
+{
+  return this->Others != nullptr ? this->Others->Run(work) : work();
+}
+
+void Context::SharedFor(
+  std::size_t count, std::size_t chunk, const RangeBody& body, const RangeCarrier& carry)
+{
+  const Team* team = this->Ranks();
+  this->ParallelFor(count, chunk,
+    [&](std::size_t begin, std::size_t end)
+    {
+      if (team == nullptr || static_cast<int>(begin / chunk % team->Size) == team->Rank)
+      {
+        body(begin, end);
+      }
+    });
+  this->Pool(count, chunk, carry);
+}
+
+void Context::ShareOut(std::size_t count, const RangeBody& work, const RangeCarrier& carry)
+{
+  {
+    const Team* team = this->Ranks();
+    const InLoop inLoop(this->LoopDepth);
+    work(team != nullptr ? team->Rank : 0, team != nullptr ? team->Size : 1);
+  }
+  this->Pool(count, 1, carry);
+}
+
+void Context::Pool(std::size_t count, std::size_t chunk, const RangeCarrier& carry)
+{
+  Team* team = this->Ranks();
+  if (team == nullptr)
+  {
+    return;
+  }
+  const auto carryAll = [&](int rank, Parcel& parcel)
+  {
+    std::size_t theirs = count;
+    parcel(theirs);
+    if (theirs != count)
+    {
+      throw OutOfStep();
+    }
+    for (std::size_t begin = rank * chunk; begin < count; begin += team->Size * chunk)
+    {
+      carry(begin, std::min(count, begin + chunk), parcel);
+    }
+  };
+  Parcel own;
+  carryAll(team->Rank, own);
+  const std::vector<std::string> parts = team->AllGather(own.Packed());
+  for (int rank = 0; rank < team->Size; ++rank)
+  {
+    if (rank != team->Rank)
+    {
+      Parcel parcel(parts[rank]);
+      carryAll(rank, parcel);
+    }
   }
 }
 

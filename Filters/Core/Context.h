@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <thread>
 
 namespace monge
 {
-/// The host's side of a computation: its threads, its progress and the user's wish to stop.
+class Parcel;
+class Team;
+
+/// The host's side of a computation: its threads and ranks, its progress and the user's wish to
+/// stop.
 class Context
 {
 public:
@@ -15,8 +20,11 @@ public:
   using Callback = std::function<bool(double)>;
   using RangeBody = std::function<void(std::size_t begin, std::size_t end)>;
 
-  /// Zero threads means all.
-  explicit Context(int threads = 0, Callback progress = {});
+  /// Lists the results of a range to a Parcel.
+  using RangeCarrier = std::function<void(std::size_t begin, std::size_t end, Parcel&)>;
+
+  /// Zero threads means all. A team must outlive it.
+  explicit Context(int threads = 0, Callback progress = {}, Team* team = nullptr);
 
   int Threads() const { return this->ThreadCount; }
 
@@ -24,6 +32,24 @@ public:
   /// depend on the number of threads, so neither do sums that are kept per range and added in
   /// order. Rethrows what `body` throws, and throws Aborted.
   void ParallelFor(std::size_t count, std::size_t chunk, const RangeBody& body);
+
+  /// The team to share work with. Null if there is none, and within a loop, where the ranks do
+  /// different things.
+  Team* Ranks() const { return this->LoopDepth == 0 ? this->Others : nullptr; }
+
+  /// Team::Run, if there is a team.
+  void Together(const std::function<void()>& work);
+
+  /// ParallelFor with the ranges dealt to the ranks in turn, and then Pool.
+  void SharedFor(
+    std::size_t count, std::size_t chunk, const RangeBody& body, const RangeCarrier& carry);
+
+  /// Calls work(first, stride) once, for the items first + k stride that are this rank's, and then
+  /// Pool with ranges of one item.
+  void ShareOut(std::size_t count, const RangeBody& work, const RangeCarrier& carry);
+
+  /// Sends the results of this rank's ranges to the others, and takes theirs.
+  void Pool(std::size_t count, std::size_t chunk, const RangeCarrier& carry);
 
   /// Reports the share done of the innermost Stage. Throws Aborted.
   void Progress(double share);
@@ -51,6 +77,8 @@ private:
 
   int ThreadCount;
   Callback Notify;
+  Team* Others;
+  std::atomic<int> LoopDepth{ 0 };
   std::thread::id Creator = std::this_thread::get_id();
   double Start = 0;
   double Width = 1;

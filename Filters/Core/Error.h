@@ -30,11 +30,29 @@ public:
   }
 };
 
-/// A GPU is missing, out of memory or has failed.
+/// A GPU is out of memory or has failed.
 class DeviceError : public std::runtime_error
 {
 public:
   using std::runtime_error::runtime_error;
+};
+
+/// There is no GPU to begin with. The message is the reason, as a clause.
+class NoDevice : public DeviceError
+{
+public:
+  using DeviceError::DeviceError;
+};
+
+/// The ranks of a Team have taken different branches.
+class OutOfStep : public std::runtime_error
+{
+public:
+  OutOfStep()
+    : std::runtime_error("The ranks have fallen out of step. They must have the same properties, "
+                         "the same files, and processors of one kind.")
+  {
+  }
 };
 
 /// The progress callback asked to stop.
@@ -46,6 +64,14 @@ public:
   {
   }
 };
+
+/// What to tell the user of a failure.
+inline const char* Explain(const std::exception& error)
+{
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+    ? "There is not enough memory. Use fewer points, or close other data."
+    : error.what();
+}
 
 inline void RequirePositive(const char* name, double value, const char* hint = "")
 {

@@ -163,7 +163,7 @@ Measure Strided(const Measure& measure, std::size_t most)
   return Subset(measure, picks);
 }
 
-Measure Core(const Measure& measure)
+Measure WithoutStrays(const Measure& measure)
 {
   std::vector<double> values(measure.Size());
   std::vector<double> middle(measure.Dimension());

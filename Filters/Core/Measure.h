@@ -73,7 +73,7 @@ bool IsFlat(const Points& points);
 Measure Strided(const Measure& measure, std::size_t most);
 
 /// Without the points that lie over three times as far from the middle as nine in ten do.
-Measure Core(const Measure& measure);
+Measure WithoutStrays(const Measure& measure);
 
 /// The value that a share of the values lie under. There is one at least.
 double Quantile(std::vector<double> values, double share);

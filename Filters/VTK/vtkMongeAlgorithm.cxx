@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "vtkMongeAlgorithm.h"
 
-#include "Compute/Backend.h"
+#include "Compute/DevicePicker.h"
 #include "Error.h"
+#include "Ranks/ControllerTeam.h"
+#include "Ranks/SharedCall.h"
 #include "Report.h"
-#include "Support/Call.h"
+#include "Support/TimeRequests.h"
 
 #include "vtkInformation.h"
 #include "vtkInformationVector.h"
@@ -13,80 +15,23 @@
 #include "vtkStreamingDemandDrivenPipeline.h"
 
 #include <algorithm>
-#include <set>
 
+using monge::ForEachInput;
 using Pipeline = vtkStreamingDemandDrivenPipeline;
-
-namespace
-{
-/// Calls f(port, information) for each connection.
-template <class F>
-void ForEachInput(vtkAlgorithm* filter, vtkInformationVector** inputs, const F& f)
-{
-  for (int port = 0; port < filter->GetNumberOfInputPorts(); ++port)
-  {
-    for (int k = 0; k < inputs[port]->GetNumberOfInformationObjects(); ++k)
-    {
-      f(port, inputs[port]->GetInformationObject(k));
-    }
-  }
-}
-
-/// The steps of all the inputs. The pipeline itself passes on only those of the first.
-std::vector<double> InputTimes(vtkAlgorithm* filter, vtkInformationVector** inputs)
-{
-  std::set<double> times;
-  ForEachInput(filter, inputs,
-    [&](int /*port*/, vtkInformation* info)
-    {
-      const double* steps = info->Get(Pipeline::TIME_STEPS());
-      times.insert(steps, steps + info->Length(Pipeline::TIME_STEPS()));
-    });
-  return { times.begin(), times.end() };
-}
-
-/// Only the port that was asked holds the current request.
-vtkInformation* AskedPort(vtkInformation* request, vtkInformationVector* outputs)
-{
-  return outputs->GetInformationObject(std::max(request->Get(vtkExecutive::FROM_OUTPUT_PORT()), 0));
-}
-
-/// The step nearest to the time asked for, or the last if none was.
-int AskedStep(vtkInformation* asked, const std::vector<double>& times)
-{
-  if (!asked->Has(Pipeline::UPDATE_TIME_STEP()))
-  {
-    return static_cast<int>(times.size()) - 1;
-  }
-  const double time = asked->Get(Pipeline::UPDATE_TIME_STEP());
-  auto step = std::lower_bound(times.begin(), times.end() - 1, time);
-  if (step != times.begin() && time - step[-1] < *step - time)
-  {
-    --step;
-  }
-  return static_cast<int>(step - times.begin());
-}
-
-void RefuseSeveralRanks(vtkInformation* asked)
-{
-  vtkMultiProcessController* controller = vtkMultiProcessController::GetGlobalController();
-  const int ranks = std::max(controller != nullptr ? controller->GetNumberOfProcesses() : 1,
-    asked->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()));
-  if (ranks > 1)
-  {
-    throw monge::InvalidInput("MongeKit needs all the points in one process, but the data is split "
-                              "over ",
-      ranks, " MPI ranks or pieces. Run on one rank: it uses all the cores.");
-  }
-}
-}
 
 struct vtkMongeAlgorithm::Internals
 {
-  std::unique_ptr<monge::Context> Host;
+  vtkSmartPointer<vtkMultiProcessController> Controller =
+    vtkMultiProcessController::GetGlobalController();
   bool PlaysInTime = false;
+
+  // These last until an input or a property changes.
+  std::unique_ptr<monge::ControllerTeam> Ranks;
+  std::unique_ptr<monge::Context> Host;
+  std::unique_ptr<monge::DevicePicker> Picker;
   vtkMTimeType SnapshotTime = 0;
   monge::Call::Connections Snapshot;
+  std::unique_ptr<monge::SharedCall> Shared;
 };
 
 vtkMongeAlgorithm::vtkMongeAlgorithm()
@@ -100,8 +45,23 @@ void vtkMongeAlgorithm::PrintSelf(ostream& os, vtkIndent indent)
 {
   this->Superclass::PrintSelf(os, indent);
   os << indent << "Device: " << this->Device << "\n";
+  os << indent << "DeviceIndex: " << this->DeviceIndex << "\n";
   os << indent << "NumberOfThreads: " << this->NumberOfThreads << "\n";
   os << indent << "InputTime: " << this->InputTime << "\n";
+}
+
+void vtkMongeAlgorithm::SetController(vtkMultiProcessController* controller)
+{
+  if (this->State->Controller != controller)
+  {
+    this->State->Controller = controller;
+    this->Modified();
+  }
+}
+
+vtkMultiProcessController* vtkMongeAlgorithm::GetController()
+{
+  return this->State->Controller;
 }
 
 vtkSmartPointer<vtkDataObject> vtkMongeAlgorithm::NewOutput(int /*port*/, vtkDataObject* /*input*/)
@@ -151,11 +111,15 @@ monge::Context& vtkMongeAlgorithm::Host()
 
 std::unique_ptr<monge::Backend> vtkMongeAlgorithm::NewBackend(double pairs)
 {
-  return monge::MakeBackend(this->Host(), static_cast<monge::Device>(this->Device), pairs);
+  return this->State->Picker->Pick(pairs);
 }
 
 void vtkMongeAlgorithm::Warn(const monge::Report& report)
 {
+  if (this->State->Ranks && this->State->Ranks->Rank > 0)
+  {
+    return; // Rank 0 has the same to say.
+  }
   for (const std::string& warning : report.Warnings)
   {
     vtkWarningMacro(<< warning);
@@ -203,7 +167,7 @@ int vtkMongeAlgorithm::RequestInformation(
   this->State->PlaysInTime = !times.empty();
   if (times.empty())
   {
-    times = InputTimes(this, inputs);
+    times = monge::InputTimes(this, inputs);
   }
 
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
@@ -259,41 +223,100 @@ int vtkMongeAlgorithm::RequestUpdateExtent(
   return 1;
 }
 
+void vtkMongeAlgorithm::Start()
+{
+  Internals& state = *this->State;
+  this->Forget();
+  state.Shared = nullptr;
+  state.Ranks = state.Controller != nullptr && state.Controller->GetNumberOfProcesses() > 1
+    ? std::make_unique<monge::ControllerTeam>(state.Controller)
+    : nullptr;
+  int threads = this->NumberOfThreads;
+  if (threads == 0 && state.Ranks)
+  {
+    // A rank that is bound to some cores sees only those, and has its share already.
+    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    threads = std::clamp(cores / state.Ranks->RanksOnMachine, 1, monge::Context().Threads());
+  }
+  state.Host = std::make_unique<monge::Context>(
+    threads,
+    [this](double share)
+    {
+      this->UpdateProgress(share);
+      return this->GetAbortExecute() == 0;
+    },
+    state.Ranks.get());
+  const monge::Card card = this->DeviceIndex >= 0
+    ? monge::Card{ this->DeviceIndex, false }
+    : monge::Card{ state.Ranks ? state.Ranks->PlaceOnMachine : 0, true };
+  state.Picker = std::make_unique<monge::DevicePicker>(
+    *state.Host, static_cast<monge::Device>(this->Device), card);
+}
+
+/// Returns whether an input was read at InputTime.
+bool vtkMongeAlgorithm::TakeSnapshot(vtkInformationVector** inputs, bool playsInTime)
+{
+  Internals& state = *this->State;
+  bool borrowedTime = false;
+  state.Host->Together(
+    [&]
+    {
+      state.Snapshot.assign(this->GetNumberOfInputPorts(), {});
+      ForEachInput(this, inputs,
+        [&](int port, vtkInformation* info)
+        {
+          vtkSmartPointer<vtkDataObject> data = vtkDataObject::GetData(info);
+          if (playsInTime && info->Has(Pipeline::TIME_RANGE()))
+          {
+            borrowedTime = true;
+            const auto copy = vtk::TakeSmartPointer(data->NewInstance());
+            copy->DeepCopy(data);
+            data = copy;
+          }
+          state.Snapshot[port].push_back(data);
+        });
+      if (state.Ranks)
+      {
+        state.Shared = std::make_unique<monge::SharedCall>(*state.Ranks, state.Snapshot);
+      }
+    });
+  state.SnapshotTime =
+    vtkDemandDrivenPipeline::SafeDownCast(this->GetExecutive())->GetPipelineMTime();
+  return borrowedTime;
+}
+
+void vtkMongeAlgorithm::Produce(monge::Call& call)
+{
+  for (vtkDataObject* output : call.Outputs)
+  {
+    output->Initialize();
+  }
+  const monge::Context::Stage whole(this->Host(), 0, 1);
+  if (!this->State->Shared)
+  {
+    return this->Execute(call);
+  }
+  this->State->Shared->Run(
+    call, [&](monge::Call& gathered) { this->Execute(gathered); },
+    [&](int port) { return this->OriginOf(port); });
+}
+
 void vtkMongeAlgorithm::Run(
   vtkInformation* request, vtkInformationVector** inputs, vtkInformationVector* outputs)
 {
   Internals& state = *this->State;
-  vtkInformation* asked = AskedPort(request, outputs);
-  RefuseSeveralRanks(asked);
+  vtkInformation* asked = monge::AskedPort(request, outputs);
+  const int ranks = state.Controller != nullptr ? state.Controller->GetNumberOfProcesses() : 1;
+  if (const int pieces = asked->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()); pieces > ranks)
+  {
+    throw monge::InvalidInput("MongeKit needs all the points at once, but is asked for one of ",
+      pieces, " pieces, on ", ranks, " ranks. Turn streaming off.");
+  }
   const std::vector<double> times = this->Times();
-
   if (times.empty() || this->SnapshotIsStale())
   {
-    this->Forget();
-    state.Host = std::make_unique<monge::Context>(this->NumberOfThreads,
-      [this](double share)
-      {
-        this->UpdateProgress(share);
-        return this->GetAbortExecute() == 0;
-      });
-    bool borrowedTime = false;
-    state.Snapshot.assign(this->GetNumberOfInputPorts(), {});
-    ForEachInput(this, inputs,
-      [&](int port, vtkInformation* info)
-      {
-        vtkSmartPointer<vtkDataObject> data = vtkDataObject::GetData(info);
-        if (!times.empty() && info->Has(Pipeline::TIME_RANGE()))
-        {
-          borrowedTime = true;
-          const auto copy = vtk::TakeSmartPointer(data->NewInstance());
-          copy->DeepCopy(data);
-          data = copy;
-        }
-        state.Snapshot[port].push_back(data);
-      });
-    state.SnapshotTime =
-      vtkDemandDrivenPipeline::SafeDownCast(this->GetExecutive())->GetPipelineMTime();
-    if (borrowedTime && asked->Has(Pipeline::UPDATE_TIME_STEP()))
+    this->Start();
+    if (this->TakeSnapshot(inputs, !times.empty()) && asked->Has(Pipeline::UPDATE_TIME_STEP()))
     {
       // A second pass puts the inputs back at the pipeline's time, for their other consumers.
       request->Set(Pipeline::CONTINUE_EXECUTING(), 1);
@@ -302,14 +325,22 @@ void vtkMongeAlgorithm::Run(
   }
 
   monge::Call call{ times.empty() ? std::move(state.Snapshot) : state.Snapshot, {}, times,
-    times.empty() ? 0 : AskedStep(asked, times) };
+    times.empty() ? 0 : monge::AskedStep(asked, times) };
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
   {
     call.Outputs.push_back(vtkDataObject::GetData(outputs, port));
-    call.Outputs.back()->Initialize();
   }
-  const monge::Context::Stage whole(*state.Host, 0, 1);
-  this->Execute(call);
+  state.Picker->Run([&] { this->Produce(call); },
+    [&](const std::string& warning)
+    {
+      this->Forget();
+      this->Warn({ {}, { warning } });
+    });
+  if (times.empty())
+  {
+    state.Shared = nullptr;
+  }
+
   const bool follows =
     asked->Has(Pipeline::TIME_RANGE()) && asked->Has(Pipeline::UPDATE_TIME_STEP());
   for (std::size_t port = 0; port < call.Outputs.size() && (follows || !times.empty()); ++port)
@@ -334,13 +365,13 @@ int vtkMongeAlgorithm::RequestData(
     aborted = true;
     this->AbortExecute = 0;
   }
-  catch (const std::bad_alloc&)
-  {
-    vtkErrorMacro("There is not enough memory. Use fewer points, or close other data.");
-  }
   catch (const std::exception& error)
   {
-    vtkErrorMacro(<< error.what());
+    vtkErrorMacro(<< monge::Explain(error));
+  }
+  if (this->State->Ranks)
+  {
+    this->State->SnapshotTime = 0; // The ranks may have stopped at different points.
   }
 
   // Outputs that are not marked as generated are computed afresh at the next update.

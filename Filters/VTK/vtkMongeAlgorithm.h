@@ -4,7 +4,8 @@
  * @brief The base of MongeKit's filters.
  *
  * It is the one place where a failure becomes an error message and empty outputs. It also reports
- * progress, honors AbortExecute, and gives filters that play in time their frames.
+ * progress, honors AbortExecute, gives filters that play in time their frames, and runs them over
+ * the ranks of a controller.
  */
 
 #ifndef vtkMongeAlgorithm_h
@@ -18,6 +19,8 @@
 #include <optional> // For UnlessZero
 #include <string>   // For ArrayName
 #include <vector>   // For Times
+
+class vtkMultiProcessController;
 
 namespace monge
 {
@@ -47,7 +50,21 @@ public:
   ///@}
 
   ///@{
-  /// The default, 0, is all. Results do not depend on it.
+  /// Which GPU to use, counted from 0. With the default, -1, the ranks on a machine take its GPUs
+  /// in turn, so a single process takes the first.
+  vtkSetClampMacro(DeviceIndex, int, -1, VTK_INT_MAX);
+  vtkGetMacro(DeviceIndex, int);
+  ///@}
+
+  ///@{
+  /// The ranks that hold the inputs and share the work. All must update the filter together. The
+  /// default is the global controller; with none, the filter works alone.
+  void SetController(vtkMultiProcessController* controller);
+  vtkMultiProcessController* GetController();
+  ///@}
+
+  ///@{
+  /// The default, 0, is all, or a rank's share of them. Results do not depend on it.
   vtkSetClampMacro(NumberOfThreads, int, 0, VTK_INT_MAX);
   vtkGetMacro(NumberOfThreads, int);
   ///@}
@@ -70,6 +87,10 @@ protected:
 
   /// An empty output for a port, given the first input or null. By default, polygonal data.
   virtual vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input);
+
+  /// The input port whose points and cells an output port has, or -1. Each rank keeps its own
+  /// points of such an output.
+  virtual int OriginOf(int /*port*/) { return -1; }
 
   /// The time steps of a filter that makes its own. It may throw. Execute then gets the same
   /// inputs for every frame, until Forget is called.
@@ -101,9 +122,13 @@ protected:
 
 private:
   bool SnapshotIsStale();
+  void Start();
+  bool TakeSnapshot(vtkInformationVector** inputs, bool playsInTime);
+  void Produce(monge::Call& call);
   void Run(vtkInformation* request, vtkInformationVector** inputs, vtkInformationVector* outputs);
 
   int Device = DEVICE_AUTOMATIC;
+  int DeviceIndex = -1;
   int NumberOfThreads = 0;
   double InputTime = 0;
 

@@ -40,6 +40,12 @@ void vtkMongeDiffusionFilter::WriteEmbedding(
     monge::MovePoints(output, map.Coordinates);
   }
   monge::AddPointArray(output, monge::NewArray("DiffusionCoordinates", map.Coordinates));
+  std::vector<double> first(map.Coordinates.Size());
+  for (std::size_t i = 0; i < first.size(); ++i)
+  {
+    first[i] = map.Coordinates[i][0];
+  }
+  monge::AddPointArray(output, monge::NewArray("FirstCoordinate", first), monge::Role::Scalars);
   monge::AddPointArray(output, monge::NewArray("Component", map.Component));
   monge::AddField(output, monge::NewArray("Eigenvalues", map.Eigenvalues));
   monge::AddFields(output, map.Details);

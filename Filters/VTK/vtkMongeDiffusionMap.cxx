@@ -35,6 +35,11 @@ int vtkMongeDiffusionMap::FillInputPortInformation(int port, vtkInformation* inf
   return 1;
 }
 
+int vtkMongeDiffusionMap::OriginOf(int port)
+{
+  return port == 0 && vtkTable::SafeDownCast(this->GetInputDataObject(0, 0)) == nullptr ? 0 : -1;
+}
+
 vtkSmartPointer<vtkDataObject> vtkMongeDiffusionMap::NewOutput(int port, vtkDataObject* input)
 {
   if (port == 1)

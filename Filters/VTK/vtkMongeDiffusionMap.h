@@ -39,6 +39,7 @@ protected:
 
   void Execute(monge::Call& call) override;
   vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input) override;
+  int OriginOf(int port) override;
   int FillInputPortInformation(int port, vtkInformation* info) override;
 
 private:

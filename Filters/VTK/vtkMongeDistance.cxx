@@ -25,6 +25,11 @@ vtkMongeDistance::vtkMongeDistance()
   this->SetNumberOfOutputPorts(2);
 }
 
+int vtkMongeDistance::OriginOf(int port)
+{
+  return port == 0 ? 0 : -1;
+}
+
 vtkSmartPointer<vtkDataObject> vtkMongeDistance::NewOutput(int port, vtkDataObject* input)
 {
   if (port == 1)

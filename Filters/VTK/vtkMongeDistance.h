@@ -36,6 +36,7 @@ protected:
 
   void Execute(monge::Call& call) override;
   vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input) override;
+  int OriginOf(int port) override;
 
 private:
   double DistancePercentile = 95;

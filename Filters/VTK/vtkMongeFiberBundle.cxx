@@ -44,7 +44,7 @@ vtkMongeFiberBundle::vtkMongeFiberBundle()
 
 void vtkMongeFiberBundle::Execute(monge::Call& call)
 {
-  const monge::ModelOptions options{ this->BaseResolution, this->FiberResolution,
+  const monge::ModelBundleOptions options{ this->BaseResolution, this->FiberResolution,
     this->BaseNeighbors };
   const monge::ModelBundle model = this->Type == SPHERE_UNIT_TANGENT
     ? monge::MakeSphereUnitTangent(this->Host(), options)

@@ -75,6 +75,11 @@ vtkMongeGradientFlow::vtkMongeGradientFlow()
   this->SetNumberOfOutputPorts(3);
 }
 
+int vtkMongeGradientFlow::OriginOf(int port)
+{
+  return port == 0 ? 0 : -1;
+}
+
 vtkSmartPointer<vtkDataObject> vtkMongeGradientFlow::NewOutput(int port, vtkDataObject* input)
 {
   if (port == 1)
@@ -116,6 +121,8 @@ void vtkMongeGradientFlow::Execute(monge::Call& call)
     monge::MovePoints(output, frame.Positions);
   }
   monge::AddPointArray(output, monge::NewArray("Velocity", frame.Velocity), monge::Role::Vectors);
+  monge::AddPointArray(
+    output, monge::NewArray("Speed", monge::Norms(frame.Velocity)), monge::Role::ScalarsIfNone);
   monge::AddFields(output, flow.ReportAt(call.Step));
 
   std::vector<const monge::Report*> reports;

@@ -77,6 +77,12 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
   monge::LossProblem problem = this->ReadOptions();
   problem.Source = this->ReadCloud(call.Input(0), 0, "Input");
   problem.Target = this->ReadCloud(call.Input(1), 1, "Target");
+  if (problem.Recipe.PairsByIndex && !call.InputsAreSplitAlike)
+  {
+    this->Warn({ {},
+      { "Input and Target are split over the ranks in different ways, so Paired may match the "
+        "wrong points. Give both global point ids." } });
+  }
   problem.Device = this->NewBackend(
     static_cast<double>(problem.Source.Size()) * static_cast<double>(problem.Target.Size()));
   return problem;

@@ -51,6 +51,11 @@ int vtkMongeRegistration::FillInputPortInformation(int port, vtkInformation* inf
   return this->Superclass::FillInputPortInformation(port, info);
 }
 
+int vtkMongeRegistration::OriginOf(int port)
+{
+  return port < 2 ? 2 * port : -1;
+}
+
 vtkSmartPointer<vtkDataObject> vtkMongeRegistration::NewOutput(int port, vtkDataObject* input)
 {
   if (port == 2)

@@ -94,6 +94,11 @@ bool vtkMongeTransportPlan::MaySplitPoints()
   return vtkMongeExactTransportLoss::SafeDownCast(this->GetLoss()) != nullptr;
 }
 
+int vtkMongeTransportPlan::OriginOf(int port)
+{
+  return port == 0 || (port == 2 && !this->MaySplitPoints()) ? 0 : (port == 3 ? 1 : -1);
+}
+
 vtkSmartPointer<vtkDataObject> vtkMongeTransportPlan::NewOutput(int port, vtkDataObject* input)
 {
   if (port == 4)
@@ -147,6 +152,8 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
   monge::AddPointArray(points, monge::NewArray("Displacement", plan.Moves), monge::Role::Vectors);
   monge::AddPointArray(points, monge::NewArray("Unmatched", Unmatched(plan.Sent)));
   cargo.Unload(plan, points);
+  monge::AddPointArray(points, monge::NewArray("DisplacementLength", monge::Norms(plan.Moves)),
+    monge::Role::ScalarsIfNone);
   monge::AddFields(points, plan.Details);
 
   const monge::Points sources = monge::ReadPositions(call.Input());

@@ -3,3 +3,8 @@ add_library(MongeBench MODULE Bridge.cxx BareLoop.cxx)
 target_include_directories(MongeBench PRIVATE .)
 target_link_libraries(MongeBench PRIVATE MongeCore hwy::hwy)
 mongekit_warn(MongeBench)
+
+add_executable(MongeDeviceBench Devices.cxx)
+target_include_directories(MongeDeviceBench PRIVATE ../Core)
+target_link_libraries(MongeDeviceBench PRIVATE MongeCore GTest::gmock)
+mongekit_warn(MongeDeviceBench)

@@ -27,7 +27,7 @@ struct Shape
 /// Around the edges of vectors, tiles, and the batches of both back ends.
 const std::vector<Shape> Shapes{ { 1, 1, 2 }, { 2, 15, 3 }, { 31, 16, 2 }, { 32, 17, 3 },
   { 33, 127, 3 }, { 17, 128, 2 }, { 65, 129, 3 }, { 8, 511, 3 }, { 9, 512, 2 }, { 40, 513, 3 },
-  { 5, 1100, 3 }, { 35, 140, 4 }, { 7, 530, 7 } };
+  { 5, 1100, 3 }, { 33, 257, 2 }, { 35, 140, 4 }, { 7, 530, 7 } };
 
 /// Spans with gaps between them, as a fast path would list.
 std::vector<Span> Ragged(int columns)
@@ -141,6 +141,39 @@ TEST_P(Backends, SoftMinimumMatchesPlainLoops)
   }
 }
 
+TEST_P(Backends, SoftMinimumOfManyTilesFollowsRisingAndFallingPeaks)
+{
+  // With so many tiles a GPU splits no columns, and takes them in several batches.
+  const Cloud x(*this->Device, Box(17000, 2, 1));
+  const Cloud y(*this->Device, Box(1100, 2, 2));
+  const Vector level = this->Device->Zeros(1100);
+  PairList list;
+  for (int row = 0; row < x.Size(); row += TileRows)
+  {
+    list.Add({ row, row + 1 }, { { 0, row % 2048 == 0 ? 1100 : 1 } });
+  }
+  const TilePairs pairs(*this->Device, list);
+  for (const double epsilon : { 1.0, 1e-2, 1e-4 })
+  {
+    const Vector out = this->Device->Zeros(x.Size());
+    this->Device->Run(
+      SoftMinJob{ { x.View(), y.View(), pairs.View(), true, out.Data() }, level.Data(), epsilon });
+    const std::vector<double> values = this->Device->Download(out);
+    for (int row = 0; row < x.Size(); row += 2048)
+    {
+      long double sum = 0;
+      for (int j = 0; j < y.Size(); ++j)
+      {
+        const auto gap = [&](int d)
+        { return x.Tree.View().Axis(d)[row] - y.Tree.View().Axis(d)[j]; };
+        sum += std::exp(-(gap(0) * gap(0) + gap(1) * gap(1)) / (2.0L * epsilon));
+      }
+      EXPECT_NEAR(
+        values[row], static_cast<double>(-epsilon * std::log(sum)), 1e-7 + 1e-6 * epsilon);
+    }
+  }
+}
+
 TEST_P(Backends, KernelSumsMatchPlainLoops)
 {
   for (const Profile shape : { Profile::Gaussian, Profile::Exponential, Profile::Energy })
@@ -248,20 +281,5 @@ INSTANTIATE_TEST_SUITE_P(Each, Backends, ::testing::ValuesIn(Kinds()),
                                : hwy::TargetName(kind.param);
   });
 
-TEST(HostRuntime, TheOrderOfThreadsAndBlocksChangesNoBit)
-{
-  const Measure x = Box(230, 3, 1);
-  const Measure y = Box(210, 3, 2);
-  const auto run = [&](Order order)
-  {
-    Context host;
-    return Comparison(*MakeEmulatedBackend(host, order), Sinkhorn({ 0.2 }), x, y)
-      .Evaluate(x.Positions)
-      .Velocity.Values;
-  };
-  const std::vector<double> forwards = run(Order::Forwards);
-  EXPECT_EQ(run(Order::Backwards), forwards);
-  EXPECT_EQ(run(Order::Shuffled), forwards);
-}
 }
 }

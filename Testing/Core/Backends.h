@@ -29,7 +29,7 @@ protected:
         : GetParam() == Emulated       ? MakeEmulatedBackend(this->Host)
                                        : MakeCpuBackend(this->Host);
     }
-    catch (const DeviceError& error)
+    catch (const NoDevice& error)
     {
       GTEST_SKIP() << error.what();
     }

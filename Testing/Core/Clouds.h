@@ -84,6 +84,33 @@ inline Measure Mapped(
   return measure;
 }
 
+inline std::vector<int> Shuffled(int count, int seed)
+{
+  Random random(seed);
+  std::vector<int> order(count);
+  for (int k = 0; k < count; ++k)
+  {
+    order[k] = k;
+    std::swap(order[k], order[static_cast<int>(random.Uniform() * (k + 1))]);
+  }
+  return order;
+}
+
+/// Distances from the origin and weights that each spread over six orders of magnitude.
+inline Measure Scattered(int count, int seed)
+{
+  Random random(seed);
+  Measure cloud = Sphere(count, seed + 100);
+  for (int i = 0; i < count; ++i)
+  {
+    const double radius = 3 * std::pow(1e-6, random.Uniform());
+    std::transform(cloud.Positions[i], cloud.Positions[i] + 3, cloud.Positions[i],
+      [=](double x) { return radius * x; });
+    cloud.Weights[i] = std::pow(1e-6, random.Uniform());
+  }
+  return Normalized(cloud);
+}
+
 inline double Norm(const std::vector<double>& values)
 {
   double sum = 0;

@@ -5,6 +5,7 @@
 
 #include "Compute/KernelSums.h"
 #include "Losses/ClosestPoint.h"
+#include "Losses/ExactTransport.h"
 #include "Losses/GaussianMixture.h"
 #include "Losses/KernelNorm.h"
 #include "Losses/Sinkhorn.h"
@@ -36,6 +37,17 @@ Measure Piled(int count, int seed)
   return cloud;
 }
 
+/// In four dimensions there are no blocks and no pruning.
+Measure Lifted(const Measure& measure)
+{
+  Measure result{ Points(measure.Size(), 4), measure.Weights };
+  for (std::size_t i = 0; i < measure.Size(); ++i)
+  {
+    std::copy_n(measure.Positions[i], measure.Dimension(), result.Positions[i]);
+  }
+  return result;
+}
+
 struct Kind
 {
   const char* Name;
@@ -56,7 +68,9 @@ const Kind Kinds[] = { { "Apart",
     {
       return Pair(Line(Box(n, 1, 1).Positions.Values), Line(Box(n, 1, 2, 0, 0.7).Positions.Values));
     } },
-  { "Piled", [](int n) { return Pair(Piled(n, 1), Piled(n, 2)); } } };
+  { "Piled", [](int n) { return Pair(Piled(n, 1), Piled(n, 2)); } },
+  { "FarApart", [](int n) { return Pair(Sphere(n, 1), Box(n, 3, 2, 300, 0.5)); } },
+  { "Scattered", [](int n) { return Pair(Scattered(n, 1), Scattered(n, 2)); } } };
 
 class FastPaths : public ::testing::TestWithParam<Kind>
 {
@@ -91,24 +105,38 @@ TEST_P(FastPaths, TheMixtureOnStandInsMatchesThatOnPoints)
 
 TEST_P(FastPaths, SinkhornOnBlocksMatchesSinkhornOnPoints)
 {
-  // In four dimensions there are no blocks and no pruning.
-  const auto lifted = [](const Measure& measure)
-  {
-    Measure result{ Points(measure.Size(), 4), measure.Weights };
-    for (std::size_t i = 0; i < measure.Size(); ++i)
-    {
-      std::copy_n(measure.Positions[i], measure.Dimension(), result.Positions[i]);
-    }
-    return result;
-  };
   const auto [x, y] = GetParam().Make(2500);
   for (const std::optional<double> reach : { std::optional<double>(), { 0.3 } })
   {
     Evaluation fast = Compare(Sinkhorn({ 0.06, reach }), x, y);
-    fast.Velocity = lifted(Uniform(fast.Velocity)).Positions;
+    fast.Velocity = Lifted(Uniform(fast.Velocity)).Positions;
     EXPECT_EQ(fast.Details.Get<int>("Converged"), 1);
-    ExpectClose(fast, Compare(Sinkhorn({ 0.06, reach, 1e-5 }), lifted(x), lifted(y)), 1e-3, 1e-2);
+    ExpectClose(fast, Compare(Sinkhorn({ 0.06, reach, 1e-5 }), Lifted(x), Lifted(y)), 1e-3, 1e-2);
   }
+}
+
+TEST_P(FastPaths, TreesFindTheNearestPoints)
+{
+  const auto [x, y] = GetParam().Make(2000);
+  double loss = 0;
+  for (std::size_t i = 0; i < x.Size(); ++i)
+  {
+    double least = HUGE_VAL;
+    for (std::size_t j = 0; j < y.Size(); ++j)
+    {
+      least = std::min(least, SquaredDistance(x.Positions[i], y.Positions[j], x.Dimension()));
+    }
+    loss += x.Weights[i] * least / 2;
+  }
+  EXPECT_NEAR(Compare(ClosestPoint(), x, y).Value / loss, 1, 1e-10);
+}
+
+TEST_P(FastPaths, ExactTransportOnFewArcsMatchesThatOnAll)
+{
+  const auto [x, y] = GetParam().Make(700);
+  EXPECT_NEAR(
+    Compare(ExactTransport(), x, y).Value / Compare(ExactTransport(), Lifted(x), Lifted(y)).Value,
+    1, 1e-8);
 }
 
 TEST_P(FastPaths, PruningDropsNothingThatMattersWhateverTheSlopes)

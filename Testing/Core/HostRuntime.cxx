@@ -2,113 +2,109 @@
 #include "HostRuntime.h"
 
 #include "Compute/Cuda/DeviceBackend.h"
-#include "Error.h"
 
-#include <cstring>
 #include <numeric>
-#include <random>
 
 namespace monge::testing
 {
 namespace
 {
-/// Every float and double of these bytes is a NaN, and every index is -1.
-constexpr int Poison = 0xFF;
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t Guard = 0; // The sanitizer's own also sees reads.
+#else
+constexpr std::size_t Guard = 16;
+#endif
+}
 
-std::vector<int> Sequence(int count, Order order, std::mt19937& random)
+HostRuntime::HostRuntime(Order order, std::shared_ptr<DeviceLog> log)
+  : Schedule(order)
+  , Log(log ? std::move(log) : std::make_shared<DeviceLog>())
+{
+}
+
+void* HostRuntime::Allocate(std::size_t bytes)
+{
+  if (++this->Log->Allocations >= this->Log->FailingAllocation && this->Log->FailingAllocation > 0)
+  {
+    throw DeviceError("CUDA could not allocate memory: out of memory.");
+  }
+  char* memory = new char[bytes + Guard];
+  this->Log->Live[memory] = bytes;
+  return std::memset(memory, Poison, bytes + Guard);
+}
+
+void HostRuntime::Free(void* memory)
+{
+  this->Log->Live.erase(static_cast<char*>(memory));
+  delete[] static_cast<char*>(memory);
+}
+
+void HostRuntime::CountTransfer(const void* device, std::size_t bytes)
+{
+  const char* start = static_cast<const char*>(device);
+  auto owner = this->Log->Live.upper_bound(start);
+  const bool inside =
+    owner != this->Log->Live.begin() && (--owner, start + bytes <= owner->first + owner->second);
+  if (bytes > 0 && !inside)
+  {
+    throw std::logic_error("A copy leaves the device's memory.");
+  }
+  this->Log->BulkTransfers += bytes > 1024 ? 1 : 0;
+}
+
+void HostRuntime::Upload(void* device, const void* host, std::size_t bytes)
+{
+  this->CountTransfer(device, bytes);
+  std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
+}
+
+void HostRuntime::Download(void* host, const void* device, std::size_t bytes)
+{
+  this->CountTransfer(device, bytes);
+  std::copy_n(static_cast<const char*>(device), bytes, static_cast<char*>(host));
+}
+
+void HostRuntime::Wait() const
+{
+  for (const auto& [memory, bytes] : this->Log->Live)
+  {
+    if (std::count(memory + bytes, memory + bytes + Guard, static_cast<char>(Poison)) != Guard)
+    {
+      throw std::logic_error("A kernel wrote past an allocation.");
+    }
+  }
+}
+
+void HostRuntime::CountLaunch(int blocks)
+{
+  if (++this->Log->Launches >= this->Log->FailingLaunch && this->Log->FailingLaunch > 0)
+  {
+    throw DeviceError("CUDA could not launch a kernel: unspecified launch failure.");
+  }
+  if (blocks < 1)
+  {
+    throw std::logic_error("A launch needs a block.");
+  }
+  this->Log->LargestGrid = std::max(this->Log->LargestGrid, blocks);
+}
+
+std::vector<int> HostRuntime::Sequence(int count)
 {
   std::vector<int> sequence(count);
   std::iota(sequence.begin(), sequence.end(), 0);
-  if (order == Order::Backwards)
+  if (this->Schedule == Order::Backwards)
   {
     std::reverse(sequence.begin(), sequence.end());
   }
-  if (order == Order::Shuffled)
+  if (this->Schedule == Order::Shuffled)
   {
-    std::shuffle(sequence.begin(), sequence.end(), random);
+    std::shuffle(sequence.begin(), sequence.end(), this->Random);
   }
   return sequence;
 }
 
-template <int Threads>
-struct HostBlock
+std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, HostRuntime runtime)
 {
-  template <class T>
-  struct PerThread
-  {
-    PerThread() { std::memset(static_cast<void*>(this->Values), Poison, sizeof(this->Values)); }
-    T& operator[](int thread) { return this->Values[thread]; }
-
-    T Values[Threads];
-  };
-
-  int Index() const { return this->Number; }
-
-  template <class F>
-  void ForEachThread(const F& f) const
-  {
-    for (const int thread : this->ThreadOrder)
-    {
-      f(thread);
-    }
-  }
-
-  int Number;
-  std::vector<int> ThreadOrder;
-};
-
-class HostRuntime
-{
-public:
-  static constexpr const char* Name = "CUDA on the host";
-
-  explicit HostRuntime(Order order)
-    : Schedule(order)
-  {
-  }
-
-  static void* Allocate(std::size_t bytes) { return std::memset(new char[bytes], Poison, bytes); }
-  static void Free(void* memory) { delete[] static_cast<char*>(memory); }
-  static void Wait() {}
-
-  static void Upload(void* device, const void* host, std::size_t bytes)
-  {
-    std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
-  }
-
-  static void Download(void* host, const void* device, std::size_t bytes)
-  {
-    Upload(host, device, bytes);
-  }
-
-  template <class Kernel>
-  void Launch(const Kernel& kernel, int blocks)
-  {
-    using Shared = typename Kernel::Shared;
-    static_assert(Kernel::Threads <= 1024 && sizeof(Kernel) <= 4096 && sizeof(Shared) <= 48 << 10);
-    static_assert(std::is_trivially_copyable_v<Kernel>);
-    if (blocks < 1)
-    {
-      throw DeviceError("A launch needs a block.");
-    }
-    const auto shared = std::make_unique<Shared>();
-    for (const int number : Sequence(blocks, this->Schedule, this->Random))
-    {
-      std::memset(static_cast<void*>(shared.get()), Poison, sizeof(Shared));
-      HostBlock<Kernel::Threads> block{ number,
-        Sequence(Kernel::Threads, this->Schedule, this->Random) };
-      kernel(block, *shared);
-    }
-  }
-
-private:
-  Order Schedule;
-  std::mt19937 Random;
-};
-}
-
-std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, Order order)
-{
-  return std::make_unique<cuda::DeviceBackend<HostRuntime>>(host, HostRuntime(order));
+  return std::make_unique<cuda::DeviceBackend<HostRuntime>>(host, std::move(runtime));
 }
 }

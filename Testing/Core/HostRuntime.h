@@ -1,7 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// A runtime for DeviceBackend that runs the shipped kernels on the host. That checks their tiles,
+// tails, barriers and launch geometry. It cannot see races between blocks, the card's own
+// arithmetic or speed, so it is no GPU run.
+
 #include "Compute/Backend.h"
+#include "Error.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <random>
 
 namespace monge::testing
 {
@@ -13,8 +23,96 @@ enum class Order
   Shuffled
 };
 
-/// The GPU back end, with its shipped kernels run on the host. That checks their tiles, tails,
-/// barriers and launch geometry. It cannot see races between blocks, the card's own arithmetic or
-/// speed, so it is no GPU run.
-std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, Order order = Order::Shuffled);
+/// What a host runtime has been asked, and the faults that it is to have.
+struct DeviceLog
+{
+  int Allocations = 0;
+  int Launches = 0;
+  int BulkTransfers = 0; ///< Of more than a kilobyte.
+  int LargestGrid = 0;
+  std::map<const char*, std::size_t> Live;
+
+  int FailingAllocation = 0; ///< Counted from 1. It and all later ones fail.
+  int FailingLaunch = 0;
+};
+
+class HostRuntime
+{
+public:
+  static constexpr const char* Name = "CUDA on the host";
+
+  explicit HostRuntime(Order order = Order::Shuffled, std::shared_ptr<DeviceLog> log = nullptr);
+
+  /// Memory is filled with NaN, as are a few bytes past its end, which must stay so.
+  void* Allocate(std::size_t bytes);
+  void Free(void* memory);
+
+  ///@{
+  /// These throw logic_error if the device's side is not within an allocation.
+  void Upload(void* device, const void* host, std::size_t bytes);
+  void Download(void* host, const void* device, std::size_t bytes);
+  ///@}
+
+  /// Throws logic_error if a kernel has written past an allocation.
+  void Wait() const;
+
+  template <class Kernel>
+  void Launch(const Kernel& kernel, int blocks)
+  {
+    using Shared = typename Kernel::Shared;
+    static_assert(Kernel::Threads <= 1024 && sizeof(Kernel) <= 4096 && sizeof(Shared) <= 48 << 10);
+    static_assert(std::is_trivially_copyable_v<Kernel>);
+    this->CountLaunch(blocks);
+    const auto shared = std::make_unique<Shared>();
+    for (const int number : this->Sequence(blocks))
+    {
+      std::memset(static_cast<void*>(shared.get()), Poison, sizeof(Shared));
+      Block<Kernel::Threads> block{ number, this->Sequence(Kernel::Threads) };
+      kernel(block, *shared);
+    }
+    this->Wait();
+  }
+
+private:
+  /// Every float and double of these bytes is a NaN, and every index is -1.
+  static constexpr int Poison = 0xFF;
+
+  template <int Threads>
+  struct Block
+  {
+    template <class T>
+    struct PerThread
+    {
+      PerThread() { std::memset(static_cast<void*>(this->Values), Poison, sizeof(this->Values)); }
+      T& operator[](int thread) { return this->Values[thread]; }
+
+      T Values[Threads];
+    };
+
+    int Index() const { return this->Number; }
+
+    template <class F>
+    void ForEachThread(const F& f) const
+    {
+      for (const int thread : this->ThreadOrder)
+      {
+        f(thread);
+      }
+    }
+
+    int Number;
+    std::vector<int> ThreadOrder;
+  };
+
+  std::vector<int> Sequence(int count);
+  void CountLaunch(int blocks);
+  void CountTransfer(const void* device, std::size_t bytes);
+
+  Order Schedule;
+  std::shared_ptr<DeviceLog> Log;
+  std::mt19937 Random;
+};
+
+/// The GPU back end on that runtime.
+std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, HostRuntime runtime = HostRuntime());
 }

@@ -3,6 +3,7 @@
 
 #include "Clouds.h"
 
+#include "Geometry/Transform.h"
 #include "Losses/ClosestPoint.h"
 #include "Losses/ExactTransport.h"
 #include "Losses/FixedSinkhorn.h"
@@ -62,6 +63,59 @@ TEST_P(EveryLoss, SurveyCoordinatesAndUnitsChangeNothing)
   EXPECT_LT(RelativeError(moved.Velocity.Values,
               Mapped(Uniform(plain.Velocity), { 1e3, 1e3, 1e3 }, { 0, 0, 0 }).Positions.Values),
     1e-5);
+}
+
+TEST_P(EveryLoss, TheOrderOfThePointsChangesNothing)
+{
+  const std::vector<int> order = Shuffled(40, 1);
+  const Evaluation plain = Of(this->X, this->Y);
+  const Evaluation mixed = Of(Subset(this->X, order), Subset(this->Y, Shuffled(33, 2)));
+  EXPECT_NEAR(mixed.Value / plain.Value, 1, 1e-9);
+  EXPECT_LT(RelativeError(mixed.Velocity.Values, Subset(plain.Velocity, order).Values), 1e-6);
+}
+
+TEST_P(EveryLoss, ATurnOfBothCloudsTurnsTheVelocity)
+{
+  const Transform turn{ { 0.36, 0.48, -0.8, 0, -0.8, 0.6, 0, 0, 0.48, 0.64, 0.6, 0, 0, 0, 0, 1 } };
+  const Evaluation plain = Of(this->X, this->Y);
+  const Evaluation turned =
+    Of({ turn(this->X.Positions), this->X.Weights }, { turn(this->Y.Positions), this->Y.Weights });
+  EXPECT_NEAR(turned.Value / plain.Value, 1, 1e-9);
+  EXPECT_LT(RelativeError(turned.Velocity.Values, turn(plain.Velocity).Values), 1e-6);
+}
+
+TEST_P(EveryLoss, APointSplitInHalvesIsTheSamePoint)
+{
+  const auto split = [](Measure measure)
+  {
+    measure.Weights[0] /= 2;
+    Append(measure, Subset(measure, { 0 }));
+    return measure;
+  };
+  const Evaluation plain = Of(this->X, this->Y);
+  Evaluation result = Of(split(this->X), split(this->Y));
+  EXPECT_NEAR(result.Value / plain.Value, 1, 1e-9);
+  for (int d = 0; d < 3; ++d)
+  {
+    result.Velocity[0][d] = (result.Velocity[0][d] + result.Velocity[40][d]) / 2;
+  }
+  result.Velocity.Values.resize(plain.Velocity.Values.size());
+  EXPECT_LT(RelativeError(result.Velocity.Values, plain.Velocity.Values), 1e-6);
+}
+
+TEST_P(EveryLoss, DivergencesArePositiveHoweverNearOrWild)
+{
+  if (!GetParam().IsDivergence)
+  {
+    GTEST_SKIP() << "It looks one way only.";
+  }
+  for (int seed = 0; seed < 8; ++seed)
+  {
+    const Measure x = seed % 2 == 0 ? Scattered(30 + 40 * seed, seed)
+                                    : Weighted(Box(30 + 40 * seed, 3, seed), seed);
+    const double shift = std::pow(10.0, seed - 5);
+    EXPECT_GT(Of(x, Mapped(x, { 1, 1, 1 }, { shift, 0, 0 }), InAbsolute).Value, 0) << seed;
+  }
 }
 
 TEST_P(EveryLoss, MasslessPointsChangeNothingAndGetFiniteVelocities)

@@ -2,16 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
-from paraview import simple
+from support import delete_all
 
 
 @pytest.fixture(autouse=True)
 def empty_pipeline():
     yield
-    for source in reversed(sorted(simple.GetSources().items(), key=lambda item: int(item[0][1]))):
-        simple.Delete(source[1])
-    for view in simple.GetViews():  # ParaView 5.11 crashes in sys.exit while one is open.
-        simple.Delete(view)
+    delete_all()
 
 
 @pytest.fixture

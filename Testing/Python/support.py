@@ -1,5 +1,7 @@
 """NumPy arrays into and out of ParaView's pipeline."""
 
+import hashlib
+
 import numpy as np
 from paraview import simple
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
@@ -112,3 +114,33 @@ def refusal(source):
         assert result.GetNumberOfElements(result.ROW) == 0
         assert result.GetFieldData().GetNumberOfArrays() == 0
     return text
+
+
+def delete_all():
+    for view in simple.GetViews():  # ParaView 5.11 crashes in sys.exit while one is open.
+        simple.Delete(view)
+    for _, source in sorted(simple.GetSources().items(), key=lambda item: -int(item[0][1])):
+        simple.Delete(source)
+
+
+def fingerprint(source, time=None, update=True):
+    """A hash of the points and arrays on all of a filter's ports."""
+    algorithm, digest = source.GetClientSideObject(), hashlib.sha1()
+    if time is not None:
+        source.UpdatePipeline(time)
+    elif update:
+        messages(source, "WarningEvent")
+
+    def add(data):
+        if data.IsA("vtkMultiBlockDataSet"):
+            for k in range(data.GetNumberOfBlocks()):
+                add(data.GetBlock(k))
+        if data.IsA("vtkPointSet") and data.GetNumberOfPoints():
+            digest.update(positions(data).tobytes())
+        for arrays in map(data.GetAttributes, (data.POINT, data.CELL, data.ROW)):
+            for k in range(arrays.GetNumberOfArrays() if arrays else 0):
+                digest.update(values(arrays.GetAbstractArray(k)).tobytes())
+
+    for port in range(algorithm.GetNumberOfOutputPorts()):
+        add(algorithm.GetOutputDataObject(port))
+    return digest.hexdigest()

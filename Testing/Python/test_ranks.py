@@ -1,25 +1,68 @@
+"""One, two and three MPI ranks agree."""
+
 import os
+import pickle
 import subprocess
+from pathlib import Path
 
-SCRIPT = """
-from paraview.simple import *
-distance = PointCloudDistance(Input=Sphere(), Target=Sphere(Center=[1, 0, 0]))
-distance.UpdatePipeline()
-print("points:", distance.GetDataInformation().GetNumberOfPoints())
-"""
+import numpy as np
+import pytest
+from atlas_scores import families
+from support import relative_error
+
+pytest.importorskip("vtkmodules.vtkParallelMPI", reason="This ParaView has no MPI.")
 
 
-def test_several_ranks_are_refused(tmp_path):
-    (tmp_path / "job.py").write_text(SCRIPT)
-    local = "--oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo".split()
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-    job = subprocess.run(
-        ["mpiexec", *local, *as_root, "-n", "2", "pvbatch", str(tmp_path / "job.py")],
-        capture_output=True,
-        text=True,
-        timeout=120,
-        env={k: v for k, v in os.environ.items() if not k.startswith(("OMPI_", "PMIX_"))},
-    )
-    assert job.returncode == 0
-    assert "split over 2 MPI ranks" in job.stderr
-    assert "points: 0" in job.stdout
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ranks")
+    families.save(families.collection(8), folder)
+    options = "--oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo".split()
+    options += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    results = {}
+    for ranks in (1, 2, 3):
+        job = subprocess.run(
+            [
+                "mpiexec",
+                *options,
+                "-n",
+                str(ranks),
+                "pvbatch",
+                Path(__file__).with_name("rank_jobs.py"),
+                folder,
+                folder / "result",
+            ],
+            capture_output=True,
+            text=True,
+            timeout=200,
+            env={k: v for k, v in os.environ.items() if not k.startswith(("OMPI_", "PMIX_"))},
+        )
+        quiet, _, errors = job.stderr.partition("Now for the errors.")
+        assert job.returncode == 0 and "ERR|" not in quiet, job.stderr
+        results[ranks] = (*pickle.loads((folder / "result").read_bytes()), errors)
+    return results
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_every_rank_has_the_scalar_results(runs, ranks):
+    for name, ((alone,), _) in runs[1][0].items():
+        assert runs[ranks][0][name][0] == pytest.approx([alone] * ranks, rel=1e-4, abs=1e-12), name
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_the_results_at_the_points_agree(runs, ranks):
+    for name, alone in runs[1][1].items():
+        assert relative_error(runs[ranks][1][name], alone) < 1e-3, name
+
+
+def test_each_rank_keeps_its_own_points(runs):
+    for name in ("cloud", "flow", "pose", "map"):
+        assert runs[3][0][name][1].tolist() == [1500, 0, 1500]
+    assert runs[3][0]["bundle"][1].tolist() == [1000, 0, 0]
+    assert np.all(runs[3][0]["seams"][1] > 0)
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_one_rank_s_bad_point_is_named_on_all_and_the_job_goes_on(runs, ranks):
+    assert runs[ranks][2].count("1 of 3000 points are not finite") == ranks
+    assert runs[ranks][0]["recovered"][0] == pytest.approx([0] * ranks, abs=1e-12)

@@ -1,10 +1,13 @@
 """Meshes and tables as people save them."""
 
+import os
+
 import numpy as np
 import pytest
 from atlas_scores import blocks, families, open_folder
 from paraview import simple
-from support import column, field, output, positions, refusal, warnings
+from support import column, field, messages, output, positions, refusal, warnings
+from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkFiltersCore import vtkMassProperties, vtkTriangleFilter
 from vtkmodules.vtkIOGeometry import vtkOBJWriter, vtkSTLWriter
 from vtkmodules.vtkIOLegacy import vtkPolyDataWriter
@@ -158,3 +161,25 @@ def test_saved_distances_and_landmarks_can_be_read_back(tmp_path):
     (tmp_path / "far.csv").write_text("name,x,y,z\nshape0001,1e4,0,0\n")
     atlas.LandmarksFile = str(tmp_path / "far.csv")
     assert "far from its mesh" in refusal(atlas)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_garbled_file_is_read_or_named_but_never_crashes(tmp_path, name):
+    write_sphere(tmp_path / name)
+    whole, random = (tmp_path / name).read_bytes(), np.random.default_rng(0)
+    reader = read(tmp_path)
+    refused = 0
+    vtkObject.GlobalWarningDisplayOff()  # The readers' helpers log errors of their own.
+    for _ in range(int(os.environ.get("MONGEKIT_GARBLINGS", 150))):
+        # Most damage goes to the header, where it does most harm.
+        at = int(len(whole) * random.random() ** 4)
+        patch = random.choice(
+            [b"", b"-1", b"99999999", b"\n", b" ", b"0", b"x", b"\xff\xff\xff\xff", b"w" * 5000]
+        )
+        (tmp_path / name).write_bytes(whole[:at] + patch + whole[at + random.integers(9) :])
+        reader.GetClientSideObject().Modified()
+        if error := messages(reader, "ErrorEvent"):
+            assert name in error
+            refused += 1
+    vtkObject.GlobalWarningDisplayOn()
+    assert refused > 0

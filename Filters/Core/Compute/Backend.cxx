@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/Backend.h"
 
-#include "Error.h"
+#include "Parcel.h"
+#include "Team.h"
 
 namespace monge
 {
@@ -24,24 +25,55 @@ void Backend::Combine(Vector& out, double a, const Vector& x, double b, const Ve
   this->Run(step::Combine{ out.Data(), a, x.Data(), b, y.Data() }, out.Size());
 }
 
-std::unique_ptr<Backend> MakeBackend(Context& host, Device device, double pairs)
+template <class T>
+void Backend::PoolRows(T* values, int rows, int axes)
 {
-  constexpr double pairsWorthAGpu = 1e8;
-  if (device == Device::Cuda)
-  {
-    return MakeCudaBackend(host);
-  }
-  if (device == Device::Automatic && pairs >= pairsWorthAGpu)
-  {
-    try
+  std::vector<T> all(static_cast<std::size_t>(rows) * axes);
+  this->DownloadBytes(all.data(), values, all.size() * sizeof(T));
+  this->Host().Pool(rows, RowStripe,
+    [&](std::size_t begin, std::size_t end, Parcel& parcel)
     {
-      return MakeCudaBackend(host);
-    }
-    catch (const DeviceError&)
+      for (std::size_t d = 0; d < static_cast<std::size_t>(axes); ++d)
+      {
+        parcel.Run(&all[d * rows + begin], end - begin);
+      }
+    });
+  this->UploadBytes(values, all.data(), all.size() * sizeof(T));
+}
+
+void Backend::PoolRows(const PairwiseJob& job)
+{
+  if (job.Pairs.OwnRowsOnly)
+  {
+    this->PoolRows(job.Values, job.Rows.Count, 1);
+    if (job.Vectors != nullptr)
     {
-      // Having no GPU is ordinary. The result records the device that was used.
+      this->PoolRows(job.Vectors, job.Rows.Count, job.Rows.Dimension);
     }
   }
-  return MakeCpuBackend(host);
+}
+
+void Backend::Run(const SoftMinJob& job)
+{
+  this->Reduce(job);
+  this->PoolRows(job);
+}
+
+void Backend::Run(const KernelSumJob& job)
+{
+  this->Reduce(job);
+  this->PoolRows(job);
+}
+
+void Backend::Run(const NearestJob& job)
+{
+  constexpr int rowsWorthSharing = 8 * RowStripe;
+  const Team* team = job.Rows.Count >= rowsWorthSharing ? this->Host().Ranks() : nullptr;
+  this->Search(job, team != nullptr ? Stripes{ team->Rank, team->Size } : Stripes{});
+  if (team != nullptr)
+  {
+    this->PoolRows(job.Indices, job.Rows.Count, 1);
+    this->PoolRows(job.SquaredDistances, job.Rows.Count, 1);
+  }
 }
 }

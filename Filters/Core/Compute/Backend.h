@@ -56,9 +56,13 @@ public:
   /// "CPU" or "CUDA".
   virtual std::string Name() const = 0;
 
-  virtual void Run(const SoftMinJob& job) = 0;
-  virtual void Run(const KernelSumJob& job) = 0;
-  virtual void Run(const NearestJob& job) = 0;
+  ///@{
+  /// These split their rows over the host's ranks, and leave all the results on each.
+  void Run(const SoftMinJob& job);
+  void Run(const KernelSumJob& job);
+  void Run(const NearestJob& job);
+  ///@}
+
   virtual void Run(const SparseProductJob& job) = 0;
   virtual void Run(const ShapeMatchJob& job) = 0;
 
@@ -103,27 +107,32 @@ public:
   void Combine(Vector& out, double a, const Vector& x, double b, const Vector& y);
 
 protected:
+  virtual void Reduce(const SoftMinJob& job) = 0;
+  virtual void Reduce(const KernelSumJob& job) = 0;
+  virtual void Search(const NearestJob& job, Stripes own) = 0;
+
   virtual Storage AllocateBytes(std::size_t bytes) = 0;
   virtual Storage ShareBytes(const void* host, std::size_t bytes) = 0;
   virtual void UploadBytes(void* device, const void* host, std::size_t bytes) = 0;
   virtual void DownloadBytes(void* host, const void* device, std::size_t bytes) = 0;
 
 private:
-  Context& HostContext;
-};
+  template <class T>
+  void PoolRows(T* values, int rows, int axes);
+  void PoolRows(const PairwiseJob& job);
 
-enum class Device
-{
-  Automatic,
-  Cpu,
-  Cuda
+  Context& HostContext;
 };
 
 std::unique_ptr<Backend> MakeCpuBackend(Context& host);
 
-/// Throws DeviceError, with the reason, if there is no usable GPU.
-std::unique_ptr<Backend> MakeCudaBackend(Context& host);
+/// One of the machine's GPUs.
+struct Card
+{
+  int Index = 0;
+  bool Wraps = true; ///< An index past the last card starts again from the first.
+};
 
-/// Automatic takes a GPU if there is one and the work, in pairs of points, would fill it.
-std::unique_ptr<Backend> MakeBackend(Context& host, Device device, double pairs);
+/// Throws NoDevice if there is no usable GPU, and InvalidInput if there is no such card.
+std::unique_ptr<Backend> MakeCudaBackend(Context& host, const Card& card = {});
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/Cloud.h"
 
+#include "Compute/TilePairs.h"
+
 #include <algorithm>
 
 namespace monge
@@ -28,6 +30,10 @@ double Diameter(const Cloud& a, const Cloud& b)
 
 Neighbors FindNearest(Backend& backend, const Cloud& from, const Cloud& to)
 {
+  if (from.Dimension() > TreeAxes)
+  {
+    CheckAllPairs(from.Size(), to.Size()); // The tree may prune nothing.
+  }
   const Buffer<int> indices = backend.Allocate<int>(from.Size());
   const Vector squares = backend.Allocate(from.Size());
   backend.Run(

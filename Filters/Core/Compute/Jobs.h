@@ -13,6 +13,8 @@ namespace monge
 {
 /// The most rows in a tile.
 constexpr int TileRows = 32;
+/// Ranks take rows in stripes of this many, in turn.
+constexpr int RowStripe = 8 * TileRows;
 /// Trees sort and bound the first three coordinates; any further ones are only compared.
 constexpr int TreeAxes = 3;
 /// A tree over 2^31 points is shallower than this.
@@ -28,6 +30,15 @@ struct Span
   int End = 0;
 
   MONGE_PORTABLE int Size() const { return this->End - this->Begin; }
+};
+
+/// The rows of one rank.
+struct Stripes
+{
+  int Rank = 0;
+  int Ranks = 1;
+
+  MONGE_PORTABLE bool Has(int row) const { return row / RowStripe % this->Ranks == this->Rank; }
 };
 
 struct TreeNode
@@ -64,6 +75,7 @@ struct PairsView
   int TileCount = 0;
   const Span* Columns = nullptr;
   double PairCount = 0;
+  bool OwnRowsOnly = false; ///< The tiles cover this rank's Stripes, and the others' do the rest.
 };
 
 struct PairwiseJob

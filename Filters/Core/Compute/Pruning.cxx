@@ -2,6 +2,8 @@
 #include "Compute/Pruning.h"
 
 #include "Compute/Cpu/Reductions.h"
+#include "Parcel.h"
+#include "Team.h"
 
 #include <algorithm>
 
@@ -33,23 +35,35 @@ Pruner::Pruner(const TileTree& columns, const std::vector<double>& slopes)
   }
 }
 
-PairList Pruner::Select(
-  Context& context, const TileTree& rows, const std::vector<double>& heights, double depth)
+PairList Pruner::Select(Context& context, const TileTree& rows, const std::vector<double>& heights,
+  double depth, bool ownRowsOnly)
 {
   const cpu::SelectJob job{ rows.View(), this->Columns.View(), this->Columns.Nodes.data(),
     this->Roofs.data(), heights.data(), depth };
-  context.ParallelFor(this->Roofs.size(), 128,
+  context.SharedFor(
+    this->Roofs.size(), 32,
     [&](std::size_t begin, std::size_t end) {
       cpu::RaiseRoofs(job, { static_cast<int>(begin), static_cast<int>(end) });
-    });
+    },
+    [&](std::size_t begin, std::size_t end, Parcel& parcel)
+    { parcel.Run(&this->Roofs[begin], end - begin); });
 
-  constexpr std::size_t chunk = std::size_t{ 8 } * TileRows;
-  std::vector<PairList> parts((rows.Size() + chunk - 1) / chunk);
-  context.ParallelFor(rows.Size(), chunk,
+  std::vector<PairList> parts((rows.Size() + RowStripe - 1) / RowStripe);
+  context.SharedFor(
+    rows.Size(), RowStripe,
     [&](std::size_t begin, std::size_t end) {
-      cpu::Select(job, { static_cast<int>(begin), static_cast<int>(end) }, parts[begin / chunk]);
+      cpu::Select(
+        job, { static_cast<int>(begin), static_cast<int>(end) }, parts[begin / RowStripe]);
+    },
+    [&](std::size_t begin, std::size_t /*end*/, Parcel& parcel)
+    {
+      if (!ownRowsOnly)
+      {
+        parcel(parts[begin / RowStripe].Tiles, parts[begin / RowStripe].Columns);
+      }
     });
   PairList list;
+  list.OwnRowsOnly = ownRowsOnly && context.Ranks() != nullptr;
   for (const PairList& part : parts)
   {
     list.Append(part);

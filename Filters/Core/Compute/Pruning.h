@@ -25,9 +25,10 @@ public:
   Pruner(const TileTree& columns, const std::vector<double>& slopes);
 
   /// For each tile of rows, exactly those leaves of the columns in which some row finds a score
-  /// within `depth` of its best one.
-  PairList Select(
-    Context& context, const TileTree& rows, const std::vector<double>& heights, double depth);
+  /// within `depth` of its best one. A list that is only for TilePairs may leave other ranks' rows
+  /// out.
+  PairList Select(Context& context, const TileTree& rows, const std::vector<double>& heights,
+    double depth, bool ownRowsOnly = false);
 
 private:
   const TileTree& Columns;

@@ -11,6 +11,7 @@ struct PairList
 {
   std::vector<RowTile> Tiles;
   std::vector<Span> Columns;
+  bool OwnRowsOnly = false; ///< See PairsView.
 
   /// Pairs some rows with column spans, given in rising order. Joins the spans that touch, and
   /// cuts the rows into tiles.
@@ -19,9 +20,14 @@ struct PairList
   void Append(const PairList& other);
 };
 
+/// Throws InvalidInput if summing all pairs would take too long to wait for.
+void CheckAllPairs(int rows, int columns);
+
+/// Checks, too.
 PairList AllPairs(int rows, int columns);
 
-/// A list of tile pairs on a back end.
+/// A list of tile pairs on a back end. Of a long list that covers all rows, each rank keeps its
+/// own.
 class TilePairs
 {
 public:
@@ -31,12 +37,13 @@ public:
   PairsView View() const
   {
     return { this->Tiles.Data(), static_cast<int>(this->Tiles.Size()), this->Columns.Data(),
-      this->PairCount };
+      this->PairCount, this->OwnRowsOnly };
   }
 
 private:
   Buffer<RowTile> Tiles;
   Buffer<Span> Columns;
   double PairCount = 0;
+  bool OwnRowsOnly = false;
 };
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/TileTree.h"
 
+#include "Parcel.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -197,9 +199,19 @@ TileTree::TileTree(Context& context, const Points& points, int leafSize)
   for (bool last = false; !last; width *= 2)
   {
     last = count / width <= chunk / 4;
-    context.ParallelFor(width, 1,
-      [&](std::size_t n, std::size_t /*end*/)
-      { Split(this->Nodes, this->Nodes[width - 1 + n], items.data(), last); });
+    const auto split = [&](std::size_t n, std::size_t /*end*/)
+    { Split(this->Nodes, this->Nodes[width - 1 + n], items.data(), last); };
+    if (!last || width == 1)
+    {
+      context.ParallelFor(width, 1, split);
+      continue;
+    }
+    context.SharedFor(width, 1, split,
+      [&](std::size_t n, std::size_t /*end*/, Parcel& parcel)
+      {
+        const Span range = this->Nodes[width - 1 + n].Range;
+        parcel.Run(&items[range.Begin], range.Size());
+      });
   }
 
   context.ParallelFor(count, chunk,

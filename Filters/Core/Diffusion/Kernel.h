@@ -15,7 +15,7 @@ struct Kernel
 
   int Size() const { return this->H.Size(); }
 
-  /// What its eigenvectors cost, roughly, in the pairs of points that MakeBackend counts.
+  /// What its eigenvectors cost, roughly, in the pairs of points that DevicePicker counts.
   double Work() const { return 100.0 * static_cast<double>(this->H.Values.size()); }
 };
 

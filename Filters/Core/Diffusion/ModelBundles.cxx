@@ -11,7 +11,7 @@ namespace
 {
 using Eigen::Vector3d;
 
-ModelBundle Allocate(const ModelOptions& options, int fiberDimension)
+ModelBundle Allocate(const ModelBundleOptions& options, int fiberDimension)
 {
   if (options.BaseResolution < 3 || options.FiberResolution < 2)
   {
@@ -38,7 +38,7 @@ void Put(Points& points, int i, const Vector3d& value)
 }
 }
 
-ModelBundle MakeStrip(Context& context, bool twisted, const ModelOptions& options)
+ModelBundle MakeStrip(Context& context, bool twisted, const ModelBundleOptions& options)
 {
   ModelBundle model = Allocate(options, 1);
   const int fibers = options.BaseResolution;
@@ -84,7 +84,7 @@ ModelBundle MakeStrip(Context& context, bool twisted, const ModelOptions& option
   return model;
 }
 
-ModelBundle MakeSphereUnitTangent(Context& context, const ModelOptions& options)
+ModelBundle MakeSphereUnitTangent(Context& context, const ModelBundleOptions& options)
 {
   ModelBundle model = Allocate(options, 2);
   const int fibers = options.BaseResolution;

@@ -16,7 +16,7 @@ struct ModelBundle
   std::vector<std::vector<int>> Loops; ///< Closed lines, with the first point repeated.
 };
 
-struct ModelOptions
+struct ModelBundleOptions
 {
   int BaseResolution = 50;
   int FiberResolution = 20;
@@ -25,8 +25,8 @@ struct ModelOptions
 
 /// Segments v in [-1, 1] over the circle (cos u, sin u, 0). On the Mobius strip, links across u = 0
 /// take v to -v.
-ModelBundle MakeStrip(Context& context, bool twisted, const ModelOptions& options);
+ModelBundle MakeStrip(Context& context, bool twisted, const ModelBundleOptions& options);
 
 /// Circles of unit tangent vectors over a Fibonacci lattice, linked by parallel transport.
-ModelBundle MakeSphereUnitTangent(Context& context, const ModelOptions& options);
+ModelBundle MakeSphereUnitTangent(Context& context, const ModelBundleOptions& options);
 }

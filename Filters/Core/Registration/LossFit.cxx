@@ -6,7 +6,7 @@
 
 namespace monge
 {
-Evaluation LossFit::Run(const ModelOptions& model, const Measure& source, const Measure& target,
+Evaluation LossFit::Run(const MotionOptions& model, const Measure& source, const Measure& target,
   Trail& trail, int evaluations, double tolerance) const
 {
   const Transform magnify = Transform::Scaling(this->Scale);

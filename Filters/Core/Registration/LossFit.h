@@ -19,7 +19,7 @@ struct LossFit
   /// The clouds' size is about 1, and the source is as before any deformation. Stops when a full
   /// step would move it by less than `tolerance`. Returns the last evaluation, whose value includes
   /// the penalty.
-  Evaluation Run(const ModelOptions& model, const Measure& source, const Measure& target,
+  Evaluation Run(const MotionOptions& model, const Measure& source, const Measure& target,
     Trail& trail, int evaluations, double tolerance) const;
 };
 }

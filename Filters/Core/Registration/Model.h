@@ -11,7 +11,7 @@ enum class Model
   Smooth ///< Layers of Gaussian bells, each too gentle to fold.
 };
 
-struct ModelOptions
+struct MotionOptions
 {
   Model Kind = Model::Rigid;
   double Width = 0.3; ///< Of the bells, over the target's size.

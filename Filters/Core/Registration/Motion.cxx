@@ -78,7 +78,7 @@ Points BellCenters(const Measure& sites, double width)
 }
 }
 
-Motion::Motion(const ModelOptions& model, const Measure& points, bool flat)
+Motion::Motion(const MotionOptions& model, const Measure& points, bool flat)
   : Sites(points)
   , Flat(flat)
   , IsTwist(model.Kind == Model::Rigid || model.Kind == Model::Similarity)
@@ -107,7 +107,7 @@ Eigen::Matrix<double, 3, 7> Motion::Twist(std::size_t i) const
   return twist;
 }
 
-void Motion::MakeFeatures(const ModelOptions& model)
+void Motion::MakeFeatures(const MotionOptions& model)
 {
   const bool smooth = model.Kind == Model::Smooth;
   this->Bells.Width = model.Width;

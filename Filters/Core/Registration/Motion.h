@@ -19,7 +19,7 @@ public:
   using Parameters = Eigen::VectorXd;
 
   /// The weights sum to 1. Points that are `flat` stay in their plane of constant z.
-  Motion(const ModelOptions& model, const Measure& points, bool flat);
+  Motion(const MotionOptions& model, const Measure& points, bool flat);
 
   Eigen::Index Size() const { return this->Whitening.cols() * (this->IsTwist ? 1 : 3); }
 
@@ -44,7 +44,7 @@ public:
 
 private:
   Eigen::Matrix<double, 3, 7> Twist(std::size_t i) const;
-  void MakeFeatures(const ModelOptions& model);
+  void MakeFeatures(const MotionOptions& model);
 
   const Measure& Sites;
   bool Flat;

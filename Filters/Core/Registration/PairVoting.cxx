@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Registration/PairVoting.h"
 
+#include "Parcel.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -93,7 +95,8 @@ std::vector<Transform> VotePoses(
   // Each reference tries both signs of its normal.
   const std::size_t references = std::min(References, source.Sites.Size());
   std::vector<std::pair<double, Transform>> winners(2 * references);
-  context.ParallelFor(winners.size(), 1,
+  context.SharedFor(
+    winners.size(), 1,
     [&](std::size_t w, std::size_t /*end*/)
     {
       const std::size_t i = w / 2 * source.Sites.Size() / references;
@@ -115,7 +118,9 @@ std::vector<Transform> VotePoses(
         (static_cast<double>(best % Turns) + 0.5) * 2 * M_PI / Turns * Vector3::UnitX()));
       winners[w] = { votes[best],
         FrameAt(target, best / Turns, 1).Inverse() * turn * FrameAt(source, i, sign) };
-    });
+    },
+    [&](std::size_t w, std::size_t /*end*/, Parcel& parcel)
+    { parcel(winners[w].first, winners[w].second); });
 
   // Poses that are alike pool their votes.
   std::stable_sort(

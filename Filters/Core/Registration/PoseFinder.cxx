@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Registration/PoseFinder.h"
 
+#include "Parcel.h"
 #include "Registration/PairVoting.h"
 
 #include <algorithm>
@@ -13,6 +14,16 @@ namespace
 constexpr int CoarseSites = 450;
 constexpr int MiddleSites = 2000;
 constexpr std::size_t VotedPoses = 24;
+
+/// For a trail of affine steps.
+void Carry(Trail& trail, Parcel& parcel)
+{
+  std::vector<Transform> steps(trail.Steps.size());
+  std::transform(
+    trail.Steps.begin(), trail.Steps.end(), steps.begin(), std::mem_fn(&Deformation::AffinePart));
+  parcel(steps, trail.Converged);
+  trail.Steps = std::vector<Deformation>(steps.begin(), steps.end());
+}
 
 Measure Scaled(const Measure& cloud, double scale)
 {
@@ -50,15 +61,16 @@ PoseFinder::PoseFinder(Context& context, const Measure& source, const Measure& t
   , Robust(robust)
   , Scales(scales)
 {
-  const double sizes[2] = { Extent(Core(this->Source)), Extent(Core(this->Target)) };
+  const double sizes[2] = { Extent(WithoutStrays(this->Source)),
+    Extent(WithoutStrays(this->Target)) };
   this->SizeRatio = scales && sizes[0] > 0 && sizes[1] > 0 ? sizes[1] / sizes[0] : 1;
 }
 
 Transform PoseFinder::Centered() const
 {
   return MakeTransform(this->SizeRatio * Matrix3::Identity(),
-    Vector3(Centroid(Core(this->Target)).data()) -
-      this->SizeRatio * Vector3(Centroid(Core(this->Source)).data()));
+    Vector3(Centroid(WithoutStrays(this->Target)).data()) -
+      this->SizeRatio * Vector3(Centroid(WithoutStrays(this->Source)).data()));
 }
 
 std::vector<Transform> PoseFinder::Starts(bool search, const ScanPair& coarse) const
@@ -164,7 +176,8 @@ Trail PoseFinder::Best(bool search) const
   {
     const ScanPair& scans = heat.Coarse ? coarse : middle;
     const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Robust, !heat.Coarse };
-    this->Host.ParallelFor(field.size(), 1,
+    this->Host.SharedFor(
+      field.size(), 1,
       [&](std::size_t k, std::size_t /*end*/)
       {
         // The scale is freed only once a pose is near, or a wrong one would shrink until it fits.
@@ -172,6 +185,11 @@ Trail PoseFinder::Best(bool search) const
           field[k].Path, heat.Steps, 0.02 * scans.Target->Spacing, heat.Sites);
         field[k].Score =
           field[k].Favor * fit.Score(field[k].Path.Last(), heat.Slack, 2 * heat.Sites);
+      },
+      [&](std::size_t k, std::size_t /*end*/, Parcel& parcel)
+      {
+        Carry(field[k].Path, parcel);
+        parcel(field[k].Score);
       });
     std::stable_sort(field.begin(), field.end(),
       [](const Runner& a, const Runner& b) { return a.Score > b.Score; });

@@ -120,7 +120,7 @@ private:
     const Measure many[2] = { summary(this->Source, 2000), summary(this->Target, 2000) };
     const auto transport = [&](const Measure* clouds, double blur, double stiffer, Trail& trail)
     {
-      ModelOptions model = this->Options.Motion;
+      MotionOptions model = this->Options.Motion;
       model.Stiffness *= stiffer;
       return LossFit{ this->Device, Sinkhorn({ blur, {}, 1e-3 }), {}, this->Flat }
         .Run(model, clouds[0], clouds[1], trail, 60, 2e-4 * blur)
@@ -152,8 +152,8 @@ private:
   /// for.
   void TryWhitened(Trail& posed) const
   {
-    const Transform from = Whitening(Core(this->Source));
-    const Transform to = Whitening(Core(this->Target));
+    const Transform from = Whitening(WithoutStrays(this->Source));
+    const Transform to = Whitening(WithoutStrays(this->Target));
     const Measure x{ from(this->Source.Positions), this->Source.Weights };
     const Measure y{ to(this->Target.Positions), this->Target.Weights };
     const Trail turned =
@@ -182,7 +182,7 @@ private:
     return kept;
   }
 
-  void UnderLoss(const ModelOptions& model, Trail& trail, Report& report) const
+  void UnderLoss(const MotionOptions& model, Trail& trail, Report& report) const
   {
     const LossFit fit{ this->Device, *this->Options.Loss, this->Options.Comparing, this->Flat,
       this->Size };
@@ -284,7 +284,7 @@ Registration Register(Backend& backend, const Measure& source, const Measure& ta
 
   const Measure x = paired ? source : Subset(source, Support(source));
   const Measure y = paired ? target : Subset(target, Support(target));
-  const Measure core = Core(Strided(y, 20000));
+  const Measure core = WithoutStrays(Strided(y, 20000));
   const std::vector<double> center = Centroid(core);
   const double size =
     Extent(core) > 0 ? Extent(core) : (Extent(y) > 0 ? Extent(y) : (Extent(x) > 0 ? Extent(x) : 1));

@@ -8,7 +8,7 @@ namespace monge
 {
 struct RegistrationOptions
 {
-  ModelOptions Motion;
+  MotionOptions Motion;
   bool Search = true; ///< If not, it starts as given, or with the centers joined.
   bool RejectOutliers = true;
   int MaximumIterations = 100; ///< Of the last stage.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Registration/SurfaceFit.h"
 
+#include "Parcel.h"
 #include "Registration/Motion.h"
 
 #include <algorithm>
@@ -32,7 +33,7 @@ Matrix3 TurnedSpread(const Scan& scan, int i, const double* jacobian)
 }
 
 void SurfaceFit::Run(
-  const ModelOptions& model, Trail& trail, int steps, double tolerance, std::size_t most) const
+  const MotionOptions& model, Trail& trail, int steps, double tolerance, std::size_t most) const
 {
   const std::vector<int> ids = EveryFew(this->Source.Sites.Size(), most);
   const std::size_t count = ids.size();
@@ -50,7 +51,8 @@ void SurfaceFit::Run(
   for (int step = 0; step < steps && !trail.Converged; ++step)
   {
     (this->Host != nullptr ? *this->Host : serial)
-      .ParallelFor(count, 256,
+      .SharedFor(
+        count, 256,
         [&](std::size_t begin, std::size_t end)
         {
           for (std::size_t k = begin; k < end; ++k)
@@ -70,6 +72,13 @@ void SurfaceFit::Run(
             gaps[k] = At(goals, k).squaredNorm();
             misfits[k] = At(goals, k).dot(metric * At(goals, k));
           }
+        },
+        [&](std::size_t begin, std::size_t end, Parcel& parcel)
+        {
+          parcel.Run(goals[begin], 3 * (end - begin));
+          parcel.Run(metrics[begin], 9 * (end - begin));
+          parcel.Run(&gaps[begin], end - begin);
+          parcel.Run(&misfits[begin], end - begin);
         });
     // Tukey's weights on the distance, and Cauchy's on the misfit, at scales that a third of the
     // sites meet. They tighten only as the steps shrink, so that the sites that pull most are not

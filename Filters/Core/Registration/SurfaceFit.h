@@ -23,7 +23,7 @@ struct SurfaceFit
 
   /// Steps until one moves the sites by less than `tolerance`, or `steps` are taken. It uses at
   /// most about `most` sites.
-  void Run(const ModelOptions& model, Trail& trail, int steps, double tolerance,
+  void Run(const MotionOptions& model, Trail& trail, int steps, double tolerance,
     std::size_t most = SIZE_MAX) const;
 
   /// From 0 to 1: how much of each scan lies on the other, to within a share of their spacing.

@@ -123,7 +123,8 @@ void Collection::Internals::Sample(
 {
   std::vector<Transform> toUnit(this->Count);
   Points centers(this->Count, 3);
-  host.ParallelFor(this->Count, 1,
+  host.SharedFor(
+    this->Count, 1,
     [&](std::size_t s, std::size_t /*end*/)
     {
       const Measure patches = surfaces[s].Quadrature(4096);
@@ -131,6 +132,11 @@ void Collection::Internals::Sample(
       shapes[s].Size = Extent(patches) / 2;
       const Matrix3 linear = OwnFrame(patches, this->Options.AllowReflection) / shapes[s].Size;
       toUnit[s] = MakeTransform(linear, -linear * At(centers, s));
+    },
+    [&](std::size_t s, std::size_t /*end*/, Parcel& parcel)
+    {
+      parcel(toUnit[s], shapes[s].Size);
+      parcel.Run(centers[s], 3);
     });
   if (!this->Options.Search)
   {
@@ -152,12 +158,18 @@ void Collection::Internals::Sample(
 
   std::vector<ShapeSamples> samples(this->Count);
   std::vector<std::vector<double>> signatures(this->Count);
-  host.ParallelFor(this->Count, 1,
+  host.SharedFor(
+    this->Count, 1,
     [&](std::size_t s, std::size_t /*end*/)
     {
       host.Progress(static_cast<double>(s) / this->Count);
       samples[s] = SampleShape(host, surfaces[s], toUnit[s], this->SampleCount);
       signatures[s] = Signature(samples[s]);
+    },
+    [&](std::size_t s, std::size_t /*end*/, Parcel& parcel)
+    {
+      samples[s].Carry(parcel);
+      parcel(signatures[s]);
     });
   this->Original.resize(this->Count);
   std::iota(this->Original.begin(), this->Original.end(), 0);
@@ -180,9 +192,10 @@ void Collection::Internals::Search(Backend& backend)
   const int coarsePoints = std::min(CoarsePoints, this->SampleCount);
   const std::vector<ShapeSamples> marked = Emphasized(this->Samples);
   std::vector<ShapeSamples> coarse(this->Count);
-  host.ParallelFor(this->Count, 1,
-    [&](std::size_t s, std::size_t /*end*/)
-    { coarse[s] = Coarsen(host, marked[s], coarsePoints); });
+  host.SharedFor(
+    this->Count, 1,
+    [&](std::size_t s, std::size_t /*end*/) { coarse[s] = Coarsen(host, marked[s], coarsePoints); },
+    [&](std::size_t s, std::size_t /*end*/, Parcel& parcel) { coarse[s].Carry(parcel); });
 
   std::vector<FiberPair> pairs =
     ConnectedNeighbors(host, this->Count, SearchedNeighbors, Between(this->Signatures));
@@ -370,9 +383,11 @@ ShapeBundle Collection::Link(
   Bundle::CheckLinkCount(LinksPerSample * pointsPerShape * static_cast<double>(pairs.size()));
 
   std::vector<ShapeSamples> fine = state.Samples;
-  host.ParallelFor(pointsPerShape > state.SampleCount ? state.Count : 0, 1,
+  host.SharedFor(
+    pointsPerShape > state.SampleCount ? state.Count : 0, 1,
     [&](std::size_t s, std::size_t /*end*/)
-    { fine[s] = SampleShape(host, surfaces[state.Original[s]], state.ToUnit[s], pointsPerShape); });
+    { fine[s] = SampleShape(host, surfaces[state.Original[s]], state.ToUnit[s], pointsPerShape); },
+    [&](std::size_t s, std::size_t /*end*/, Parcel& parcel) { fine[s].Carry(parcel); });
 
   ShapeBundle bundle{ { state.Count, {}, {}, {} }, {} };
   std::vector<int> own(state.Count);
@@ -404,7 +419,8 @@ ShapeBundle Collection::Link(
   }
   const Points potentials = fitter.Potentials(fits);
   std::vector<std::vector<monge::Link>> links(fits.size());
-  host.ParallelFor(fits.size(), 1,
+  host.SharedFor(
+    fits.size(), 1,
     [&](std::size_t p, std::size_t /*end*/)
     {
       const auto [a, b, rotation, cost] = fits[p];
@@ -415,7 +431,8 @@ ShapeBundle Collection::Link(
         link = { link.From + firstPoint[a], link.To + firstPoint[b], link.Weight,
           pairs[p].Distance };
       }
-    });
+    },
+    [&](std::size_t p, std::size_t /*end*/, Parcel& parcel) { parcel(links[p]); });
   bundle.Structure.Links.reserve(std::accumulate(links.begin(), links.end(), std::size_t{ 0 },
     [](std::size_t sum, const auto& some) { return sum + some.size(); }));
   for (std::vector<monge::Link>& some : links)

@@ -28,7 +28,7 @@ struct CollectionOptions
 
   int CandidatesAmong(std::size_t shapes) const;
 
-  /// What aligning costs, roughly, in the pairs of points that MakeBackend counts.
+  /// What aligning costs, roughly, in the pairs of points that DevicePicker counts.
   double Work(std::size_t shapes) const;
 
   /// Whether a collection aligned under these would serve for the others.

@@ -91,24 +91,39 @@ std::vector<ShapeMatchResult> PairFitter::Solve(
 
 void PairFitter::Improve(std::vector<PairFit>& fits, int rounds, double tolerance) const
 {
-  for (std::size_t first = 0; first < fits.size(); first += BatchSize)
-  {
-    this->Host().Progress(static_cast<double>(first) / static_cast<double>(fits.size()));
-    this->ImproveBatch(
-      &fits[first], static_cast<int>(std::min(BatchSize, fits.size() - first)), rounds, tolerance);
-  }
+  this->Host().ShareOut(
+    fits.size(),
+    [&](std::size_t next, std::size_t stride)
+    {
+      while (next < fits.size())
+      {
+        this->Host().Progress(static_cast<double>(next) / static_cast<double>(fits.size()));
+        std::vector<PairFit*> batch;
+        for (; next < fits.size() && batch.size() < BatchSize; next += stride)
+        {
+          batch.push_back(&fits[next]);
+        }
+        this->ImproveBatch(batch, rounds, tolerance);
+      }
+    },
+    [&](std::size_t k, std::size_t /*end*/, Parcel& parcel)
+    {
+      parcel(fits[k].Cost);
+      parcel.Run(fits[k].Rotation.data(), 9);
+    });
 }
 
-void PairFitter::ImproveBatch(PairFit* fits, int count, int rounds, double tolerance) const
+void PairFitter::ImproveBatch(const std::vector<PairFit*>& fits, int rounds, double tolerance) const
 {
+  const int count = static_cast<int>(fits.size());
   Vector potentials = this->Device.Zeros(static_cast<std::size_t>(count) * this->Size);
   std::vector<Climb> climbs;
   std::vector<ShapeMatch> open;
   for (int k = 0; k < count; ++k)
   {
-    fits[k].Cost = HUGE_VAL;
-    climbs.push_back({ fits[k].Rotation });
-    open.push_back(MatchOf(fits[k], fits[k].Rotation, k));
+    fits[k]->Cost = HUGE_VAL;
+    climbs.push_back({ fits[k]->Rotation });
+    open.push_back(MatchOf(*fits[k], fits[k]->Rotation, k));
   }
   for (int round = 1; round <= rounds && !open.empty(); ++round)
   {
@@ -119,7 +134,7 @@ void PairFitter::ImproveBatch(PairFit* fits, int count, int rounds, double toler
         for (std::size_t k = begin; k < end; ++k)
         {
           const int slot = open[k].Slot;
-          PairFit& fit = fits[slot];
+          PairFit& fit = *fits[slot];
           const double cost =
             results[k].Value - (this->OwnValues[fit.First] + this->OwnValues[fit.Second]) / 2;
           if (cost < fit.Cost)
@@ -140,16 +155,21 @@ void PairFitter::ImproveBatch(PairFit* fits, int count, int rounds, double toler
 
 Points PairFitter::Potentials(const std::vector<PairFit>& fits) const
 {
-  std::vector<ShapeMatch> matches;
-  matches.reserve(fits.size());
-  for (const PairFit& fit : fits)
-  {
-    matches.push_back(MatchOf(fit, fit.Rotation, static_cast<int>(matches.size())));
-  }
-  Vector potentials = this->Device.Zeros(fits.size() * this->Size);
-  this->Solve(matches, potentials, 2e-3);
-  Points result(0, this->Size);
-  result.Values = this->Device.Download(potentials);
+  Points result(fits.size(), this->Size);
+  this->Host().ShareOut(
+    fits.size(),
+    [&](std::size_t first, std::size_t stride)
+    {
+      std::vector<ShapeMatch> matches;
+      for (std::size_t k = first; k < fits.size(); k += stride)
+      {
+        matches.push_back(MatchOf(fits[k], fits[k].Rotation, static_cast<int>(k)));
+      }
+      Vector potentials = this->Device.Zeros(result.Values.size());
+      this->Solve(matches, potentials, 2e-3);
+      result.Values = this->Device.Download(potentials);
+    },
+    [&](std::size_t k, std::size_t /*end*/, Parcel& parcel) { parcel.Run(result[k], this->Size); });
   return result;
 }
 }

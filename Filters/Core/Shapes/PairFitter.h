@@ -35,7 +35,7 @@ public:
 private:
   std::vector<ShapeMatchResult> Solve(
     const std::vector<ShapeMatch>& matches, Vector& potentials, double tolerance) const;
-  void ImproveBatch(PairFit* fits, int count, int rounds, double tolerance) const;
+  void ImproveBatch(const std::vector<PairFit*>& fits, int rounds, double tolerance) const;
 
   Backend& Device;
   int Size;

@@ -4,6 +4,7 @@
 #include "Context.h"
 #include "Geometry/Rotations.h"
 #include "Geometry/Surface.h"
+#include "Parcel.h"
 
 namespace monge
 {
@@ -17,6 +18,8 @@ struct ShapeSamples
 
   /// The three vectors of a ShapeMatchJob at one site, turned.
   Matrix3 Vectors(std::size_t i, const Matrix3& rotation) const;
+
+  void Carry(Parcel& parcel) { parcel(this->Sites, this->Bends, this->Normals); }
 };
 
 /// The squared blur of transport between shapes of unit size with this many samples: about the area

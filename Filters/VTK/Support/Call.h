@@ -17,6 +17,7 @@ struct Call
   std::vector<vtkDataObject*> Outputs; ///< Empty, and of the types that NewOutput gave.
   std::vector<double> Times;           ///< The filter's own time steps, if it makes any.
   int Step = 0;                        ///< The one asked for.
+  bool InputsAreSplitAlike = true;     ///< If not, ranks may have changed which indices correspond.
 
   /// Null if an optional port is not connected.
   vtkDataObject* Input(int port = 0) const

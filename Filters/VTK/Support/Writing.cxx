@@ -19,6 +19,7 @@
 #include "vtkUnstructuredGrid.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace monge
 {
@@ -216,7 +217,8 @@ void AddPointArray(vtkDataObject* output, vtkAbstractArray* array, Role role)
       part->InsertTuples(0, count, first, array);
     }
     leaf->GetPointData()->AddArray(part);
-    if (role == Role::Scalars)
+    if (role == Role::Scalars ||
+      (role == Role::ScalarsIfNone && leaf->GetPointData()->GetScalars() == nullptr))
     {
       leaf->GetPointData()->SetActiveScalars(array->GetName());
     }
@@ -226,6 +228,17 @@ void AddPointArray(vtkDataObject* output, vtkAbstractArray* array, Role role)
     }
     first += count;
   }
+}
+
+std::vector<double> Norms(const Points& vectors)
+{
+  const std::vector<double> origin(vectors.Dimension);
+  std::vector<double> norms(vectors.Size());
+  for (std::size_t i = 0; i < norms.size(); ++i)
+  {
+    norms[i] = std::sqrt(SquaredDistance(vectors[i], origin.data(), vectors.Dimension));
+  }
+  return norms;
 }
 
 void AddField(vtkDataObject* output, vtkAbstractArray* array)

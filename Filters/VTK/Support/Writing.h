@@ -35,11 +35,15 @@ vtkSmartPointer<vtkAbstractArray> NewArray(
 enum class Role
 {
   Plain,
-  Scalars, ///< What ParaView colors by at first.
-  Vectors  ///< What Glyph orients by at first, if it has three components.
+  Scalars,       ///< What ParaView colors by at first.
+  ScalarsIfNone, ///< The same, unless the input had some.
+  Vectors        ///< What Glyph orients by at first, if it has three components.
 };
 
 void AddPointArray(vtkDataObject* output, vtkAbstractArray* array, Role role = Role::Plain);
+
+/// The length of each vector.
+std::vector<double> Norms(const Points& vectors);
 
 /// Adds field data to the output and to each of its leaves.
 void AddField(vtkDataObject* output, vtkAbstractArray* array);

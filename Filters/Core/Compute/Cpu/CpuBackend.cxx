@@ -6,6 +6,10 @@
 #include <cstring>
 #include <new>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace monge
 {
 namespace
@@ -44,17 +48,9 @@ class CpuBackend final : public Backend
 {
 public:
   using Backend::Backend;
+  using Backend::Run;
 
   std::string Name() const override { return "CPU"; }
-
-  void Run(const SoftMinJob& job) override { this->ForTiles(job, cpu::SoftMin); }
-  void Run(const KernelSumJob& job) override { this->ForTiles(job, cpu::KernelSum); }
-
-  void Run(const NearestJob& job) override
-  {
-    this->Host().ParallelFor(job.Rows.Count, std::size_t{ 8 } * TileRows,
-      [&](std::size_t begin, std::size_t end) { cpu::Nearest(job, ToSpan(begin, end)); });
-  }
 
   void Run(const SparseProductJob& job) override
   {
@@ -87,11 +83,36 @@ public:
   }
 
 protected:
+  void Reduce(const SoftMinJob& job) override { this->ForTiles(job, cpu::SoftMin); }
+  void Reduce(const KernelSumJob& job) override { this->ForTiles(job, cpu::KernelSum); }
+
+  void Search(const NearestJob& job, Stripes own) override
+  {
+    this->Host().ParallelFor(job.Rows.Count, RowStripe,
+      [&](std::size_t begin, std::size_t end)
+      {
+        if (own.Has(static_cast<int>(begin)))
+        {
+          cpu::Nearest(job, ToSpan(begin, end));
+        }
+      });
+  }
+
   Storage AllocateBytes(std::size_t bytes) override
   {
-    constexpr std::align_val_t cacheLine{ 64 };
-    return { ::operator new(bytes, cacheLine),
-      [](void* memory) { ::operator delete(memory, cacheLine); } };
+    // Sparse products read large blocks all over, and would spend their time on page tables.
+    constexpr std::size_t hugePage = 1 << 21;
+    const bool large = bytes >= 4 * hugePage;
+    const std::align_val_t alignment{ large ? hugePage : 64 };
+    Storage storage{ ::operator new(bytes, alignment),
+      [alignment](void* memory) { ::operator delete(memory, alignment); } };
+#ifdef MADV_HUGEPAGE
+    if (large)
+    {
+      madvise(storage.get(), bytes, MADV_HUGEPAGE); // Only a hint.
+    }
+#endif
+    return storage;
   }
 
   Storage ShareBytes(const void* host, std::size_t /*bytes*/) override

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/Cpu/Reductions.h"
 
+#include <hwy/cache_control.h>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Compute/Cpu/SparseProduct.cxx"
 #include <hwy/foreach_target.h>
@@ -26,6 +28,8 @@ HWY_INLINE void MultiplyRow(D tag, const SparseProductJob& job, int row, int fir
       job.Addend != nullptr ? hn::LoadU(tag, job.Addend + at + k * lanes) : hn::Zero(tag);
     sums[1][k] = hn::Zero(tag);
   }
+  constexpr int ahead = 24;
+  const int last = job.Starts[job.Rows] - 1;
   const int end = job.Starts[row + 1];
   for (int entry = job.Starts[row]; entry < end; entry += 2)
   {
@@ -33,8 +37,11 @@ HWY_INLINE void MultiplyRow(D tag, const SparseProductJob& job, int row, int fir
     {
       const V value = hn::Set(tag, job.Entries[entry + way]);
       const double* x = job.X + job.Columns[entry + way] * width + first;
+      const double* later =
+        job.X + job.Columns[std::min(entry + way + ahead, last)] * width + first;
       for (int k = 0; k < Count; ++k)
       {
+        hwy::Prefetch(later + k * lanes);
         sums[way][k] = MulAdd(value, hn::LoadU(tag, x + k * lanes), sums[way][k]);
       }
     }

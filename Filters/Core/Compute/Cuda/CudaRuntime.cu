@@ -28,66 +28,99 @@ struct CudaBlock
   }
 };
 
+/// Asking for only one resident block keeps the compiler from spilling registers to fit more.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::Threads) RunKernel(const Kernel kernel)
+__global__ void __launch_bounds__(Kernel::Threads, 1) RunKernel(const Kernel kernel)
 {
   __shared__ typename Kernel::Shared shared;
   CudaBlock block;
   kernel(block, shared);
 }
 
+/// One card. All work is on the default stream, in order. Each call selects the card again, since
+/// other filters may use other cards on this thread.
 class CudaRuntime
 {
 public:
   static constexpr const char* Name = "CUDA";
 
-  CudaRuntime()
+  explicit CudaRuntime(const Card& card)
   {
     int count = 0;
-    cudaError_t status = cudaGetDeviceCount(&count);
-    if (status == cudaSuccess)
-    {
-      // Fails for a card that this build has no code for.
-      cudaFuncAttributes attributes{};
-      status = cudaFuncGetAttributes(&attributes, RunKernel<NearestKernel>);
-    }
-    if (status != cudaSuccess)
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0)
     {
       cudaGetLastError();
-      throw DeviceError(Text("Device is CUDA, but there is no usable GPU: ",
-        cudaGetErrorString(status), ". Set Device to Automatic or CPU."));
+      throw NoDevice(Text("there is no usable GPU: ", cudaGetErrorString(status)));
+    }
+    if (card.Index >= count && !card.Wraps)
+    {
+      throw InvalidInput("DeviceIndex is ", card.Index, ", but the last GPU is ", count - 1, ".");
+    }
+    this->Index = card.Index % count;
+    this->Select();
+    cudaFuncAttributes attributes{};
+    Check(cudaFuncGetAttributes(&attributes, RunKernel<NearestKernel>), "find code for this card");
+
+    // cudaMalloc and cudaFree wait for the card, and the solvers make many short-lived buffers.
+    int hasPools = 0;
+    Check(cudaDeviceGetAttribute(&hasPools, cudaDevAttrMemoryPoolsSupported, this->Index),
+      "query the GPU");
+    if (hasPools != 0)
+    {
+      cudaMemPoolProps properties{};
+      properties.allocType = cudaMemAllocationTypePinned;
+      properties.location.type = cudaMemLocationTypeDevice;
+      properties.location.id = this->Index;
+      cudaMemPool_t pool = nullptr;
+      Check(cudaMemPoolCreate(&pool, &properties), "make a memory pool");
+      this->Pool.reset(pool, [](cudaMemPool_t old) { Excuse(cudaMemPoolDestroy(old)); });
+      std::uint64_t kept = std::uint64_t{ 1 } << 30;
+      Check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+        "set up a memory pool");
     }
   }
 
-  static void* Allocate(std::size_t bytes)
+  void* Allocate(std::size_t bytes) const
   {
+    this->Select();
     void* memory = nullptr;
-    Check(cudaMalloc(&memory, bytes), "allocate memory");
+    bytes = std::max<std::size_t>(bytes, 1);
+    Check(this->Pool ? cudaMallocFromPoolAsync(&memory, bytes, this->Pool.get(), nullptr)
+                     : cudaMalloc(&memory, bytes),
+      "allocate memory");
     return memory;
   }
 
-  /// A failure here repeats one that has been thrown, or that the next call will throw.
-  static void Free(void* memory) { cudaFree(memory); }
-
-  static void Upload(void* device, const void* host, std::size_t bytes)
+  void Free(void* memory) const
   {
-    Check(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice), "copy to the GPU");
+    Excuse(cudaSetDevice(this->Index));
+    Excuse(this->Pool ? cudaFreeAsync(memory, nullptr) : cudaFree(memory));
   }
 
-  static void Download(void* host, const void* device, std::size_t bytes)
+  void Upload(void* device, const void* host, std::size_t bytes) const
   {
-    Check(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost), "copy from the GPU");
+    this->Copy(device, host, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void Download(void* host, const void* device, std::size_t bytes) const
+  {
+    this->Copy(host, device, bytes, cudaMemcpyDeviceToHost);
   }
 
   template <class Kernel>
-  static void Launch(Kernel kernel, int blocks)
+  void Launch(Kernel kernel, int blocks) const
   {
+    this->Select();
     void* arguments[] = { &kernel };
     Check(cudaLaunchKernel(RunKernel<Kernel>, dim3(blocks), dim3(Kernel::Threads), arguments),
       "launch a kernel");
   }
 
-  static void Wait() { Check(cudaStreamSynchronize(nullptr), "run a kernel"); }
+  void Wait() const
+  {
+    this->Select();
+    Check(cudaStreamSynchronize(nullptr), "run a kernel");
+  }
 
 private:
   static void Check(cudaError_t status, const char* action)
@@ -98,11 +131,35 @@ private:
       throw DeviceError(Text("CUDA could not ", action, ": ", cudaGetErrorString(status), "."));
     }
   }
+
+  /// For destructors. A failure there repeats one that has been thrown, or that the next call will
+  /// throw.
+  static void Excuse(cudaError_t status)
+  {
+    if (status != cudaSuccess)
+    {
+      cudaGetLastError();
+    }
+  }
+
+  void Select() const { Check(cudaSetDevice(this->Index), "select the GPU"); }
+
+  void Copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const
+  {
+    if (bytes > 0)
+    {
+      this->Select();
+      Check(cudaMemcpy(to, from, bytes, kind), "copy to or from the GPU");
+    }
+  }
+
+  int Index = 0;
+  std::shared_ptr<std::remove_pointer_t<cudaMemPool_t>> Pool;
 };
 }
 
-std::unique_ptr<Backend> MakeCudaBackend(Context& host)
+std::unique_ptr<Backend> MakeCudaBackend(Context& host, const Card& card)
 {
-  return std::make_unique<cuda::DeviceBackend<cuda::CudaRuntime>>(host, cuda::CudaRuntime());
+  return std::make_unique<cuda::DeviceBackend<cuda::CudaRuntime>>(host, cuda::CudaRuntime(card));
 }
 }

@@ -3,6 +3,7 @@
 
 #include "Compute/Backend.h"
 #include "Compute/Cuda/KernelSumKernel.h"
+#include "Compute/Cuda/MergeKernel.h"
 #include "Compute/Cuda/NearestKernel.h"
 #include "Compute/Cuda/ShapeMatchKernel.h"
 #include "Compute/Cuda/SoftMinKernel.h"
@@ -28,42 +29,7 @@ public:
 
   std::string Name() const override { return Runtime::Name; }
 
-  void Run(const SoftMinJob& job) override
-  {
-    this->WithDeviceTypes(job,
-      [&](auto real, auto dimension)
-      {
-        constexpr int axes = decltype(dimension)::value;
-        if (job.Vectors == nullptr)
-        {
-          this->LaunchTiles<SoftMinKernel<decltype(real), axes, false>>(job);
-        }
-        else
-        {
-          this->LaunchTiles<SoftMinKernel<decltype(real), axes, true>>(job);
-        }
-      });
-  }
-
-  void Run(const KernelSumJob& job) override
-  {
-    this->WithDeviceTypes(job,
-      [&](auto real, auto dimension)
-      { this->LaunchKernelSum<decltype(real), decltype(dimension)::value>(job); });
-  }
-
-  void Run(const NearestJob& job) override
-  {
-    constexpr int threads = NearestKernel::Threads;
-    constexpr int rowsPerLaunch = 2048 * threads;
-    for (int first = 0; first < job.Rows.Count; first += rowsPerLaunch)
-    {
-      const int rows = std::min(rowsPerLaunch, job.Rows.Count - first);
-      this->Device.Launch(NearestKernel{ job, first }, (rows + threads - 1) / threads);
-      this->Device.Wait();
-      this->Host().Poll();
-    }
-  }
+  using Backend::Run;
 
   void Run(const SparseProductJob& job) override
   {
@@ -90,6 +56,43 @@ public:
   }
 
 protected:
+  void Reduce(const SoftMinJob& job) override
+  {
+    this->WithDeviceTypes(job,
+      [&](auto real, auto dimension)
+      {
+        constexpr int axes = decltype(dimension)::value;
+        if (job.Vectors == nullptr)
+        {
+          this->LaunchTiles<SoftMinKernel<decltype(real), axes, false>>(job, job.Epsilon);
+        }
+        else
+        {
+          this->LaunchTiles<SoftMinKernel<decltype(real), axes, true>>(job, job.Epsilon);
+        }
+      });
+  }
+
+  void Reduce(const KernelSumJob& job) override
+  {
+    this->WithDeviceTypes(job,
+      [&](auto real, auto dimension)
+      { this->LaunchKernelSum<decltype(real), decltype(dimension)::value>(job); });
+  }
+
+  void Search(const NearestJob& job, Stripes own) override
+  {
+    constexpr int threads = NearestKernel::Threads;
+    constexpr int rowsPerLaunch = 2048 * threads;
+    for (int first = 0; first < job.Rows.Count; first += rowsPerLaunch)
+    {
+      const int rows = std::min(rowsPerLaunch, job.Rows.Count - first);
+      this->Device.Launch(NearestKernel{ job, own, first }, (rows + threads - 1) / threads);
+      this->Device.Wait();
+      this->Host().Poll();
+    }
+  }
+
   Storage AllocateBytes(std::size_t bytes) override
   {
     return { this->Device.Allocate(bytes), [this](void* memory) { this->Device.Free(memory); } };
@@ -130,15 +133,22 @@ public:
   {
     WithProfile(job.Kernel.Shape,
       [&](auto shape)
-      { this->LaunchTiles<KernelSumKernel<Real, Dimension, decltype(shape)::value>>(job); });
+      { this->LaunchTiles<KernelSumKernel<Real, Dimension, decltype(shape)::value>>(job, 0); });
   }
 
   /// Short launches let the user abort, and spare a GPU that also drives a display.
   template <class Kernel, class Job>
-  void LaunchTiles(const Job& job)
+  void LaunchTiles(const Job& job, double epsilon)
   {
-    constexpr double pairsPerLaunch = 2e10;
+    // Most cards are many times slower in double.
+    const double pairsPerLaunch =
+      job.Single && job.Rows.Dimension <= 3 ? 1e10 : 1.5e9 / job.Rows.Dimension;
     const int tiles = job.Pairs.TileCount;
+    const int parts = CountSplits(job.Pairs);
+    const Vector results = parts == 1
+      ? Vector()
+      : this->Allocate(static_cast<std::size_t>(parts) * job.Rows.Count * (job.Rows.Dimension + 1));
+    const Splits splits{ parts, results.Data() };
     const int stride = static_cast<int>(
       std::min(pairsPerLaunch * tiles / (job.Pairs.PairCount + 1) + 1, static_cast<double>(tiles)));
     const int axes = job.Vectors == nullptr ? 1 : job.Rows.Dimension;
@@ -151,8 +161,13 @@ public:
           this->Device.Wait();
         }
         this->Host().Poll();
-        this->Device.Launch(Kernel{ job, first, axis }, std::min(stride, tiles - first));
+        this->Device.Launch(
+          Kernel{ job, splits, first, axis }, parts * std::min(stride, tiles - first));
       }
+    }
+    if (parts > 1)
+    {
+      this->Device.Launch(MergeKernel{ job, splits, epsilon }, tiles);
     }
   }
 
@@ -178,6 +193,16 @@ public:
 
 private:
   static constexpr std::size_t StepBlocks = 256;
+
+  /// The same on every card, so that the order of the sums is too.
+  static int CountSplits(const PairsView& pairs)
+  {
+    constexpr double blocksToFillACard = 1024;
+    const double tiles = std::max(pairs.TileCount, 1);
+    const double columns = pairs.PairCount / (tiles * TileRows);
+    return std::max(
+      1, static_cast<int>(std::min(blocksToFillACard / tiles, std::ceil(columns / TileThreads))));
+  }
 
   Runtime Device;
   Buffer<Totals> Partials;

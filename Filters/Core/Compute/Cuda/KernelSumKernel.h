@@ -5,7 +5,8 @@
 
 namespace monge::cuda
 {
-/// KernelSumJob, with a block per tile. Dimension 0 stands for any, and needs Real = double.
+/// KernelSumJob, with a block per tile and split. Dimension 0 stands for any, and needs Real =
+/// double.
 template <class Real, int Dimension, Profile Shape>
 struct KernelSumKernel
 {
@@ -27,13 +28,15 @@ struct KernelSumKernel
   };
 
   KernelSumJob Job;
+  Splits Parts;
   int FirstTile;
   int FirstAxis;
 
   template <class Block>
   MONGE_DEVICE void operator()(Block& block, Shared& shared) const
   {
-    const RowTile tile = this->Job.Pairs.Tiles[this->FirstTile + block.Index()];
+    const RowTile tile = this->Job.Pairs.Tiles[this->FirstTile + block.Index() / this->Parts.Count];
+    const int part = block.Index() % this->Parts.Count;
     const double unit = 1 / this->Job.Kernel.Scale;
     const auto offset = [&](const PointsView& points, int i, int d)
     {
@@ -58,7 +61,7 @@ struct KernelSumKernel
         }
       });
 
-    for (Cursor cursor(this->Job.Pairs, tile);;)
+    for (Cursor cursor(this->Job.Pairs, tile, part, this->Parts.Count);;)
     {
       const int count = cursor.Stage(block,
         [&](int /*thread*/, int j, int column)
@@ -90,7 +93,7 @@ struct KernelSumKernel
     };
     SumLanes(
       block, shared.Scratch, [&](int thread, int r) { return rows[thread].Sum[r]; },
-      writeTo(this->Job.Values, 1));
+      writeTo(this->Parts.Values(this->Job, part), 1));
     MONGE_UNROLL
     for (int d = 0; d < Axes; ++d)
     {
@@ -98,7 +101,7 @@ struct KernelSumKernel
       {
         SumLanes(
           block, shared.Scratch, [&](int thread, int r) { return rows[thread].Force[r][d]; },
-          writeTo(this->Job.Vectors + std::size_t(this->Axis(d)) * this->Job.Rows.Count, unit));
+          writeTo(this->Parts.Vectors(this->Job, part, this->Axis(d)), unit));
       }
     }
   }

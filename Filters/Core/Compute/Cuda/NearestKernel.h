@@ -15,6 +15,7 @@ struct NearestKernel
   };
 
   NearestJob Job;
+  Stripes Own;
   int FirstRow;
 
   template <class Block>
@@ -24,7 +25,7 @@ struct NearestKernel
       [&](int thread)
       {
         const int row = this->FirstRow + block.Index() * Threads + thread;
-        if (row < this->Job.Rows.Count)
+        if (row < this->Job.Rows.Count && this->Own.Has(row))
         {
           this->Search(row);
         }

@@ -4,9 +4,8 @@
 
 namespace monge
 {
-std::unique_ptr<Backend> MakeCudaBackend(Context& /*host*/)
+std::unique_ptr<Backend> MakeCudaBackend(Context& /*host*/, const Card& /*card*/)
 {
-  throw DeviceError("Device is CUDA, but MongeKit was built without the CUDA Toolkit. "
-                    "Set Device to Automatic or CPU.");
+  throw NoDevice("MongeKit was built without the CUDA Toolkit");
 }
 }

@@ -14,10 +14,13 @@
 
 #ifdef __CUDACC__
 #define MONGE_DEVICE __device__ __forceinline__
-#define MONGE_UNROLL _Pragma("unroll")
+#define MONGE_PRAGMA(words) _Pragma(#words)
+#define MONGE_UNROLL MONGE_PRAGMA(unroll)
+#define MONGE_UNROLL_BY(count) MONGE_PRAGMA(unroll count)
 #else
 #define MONGE_DEVICE inline
 #define MONGE_UNROLL
+#define MONGE_UNROLL_BY(count)
 #endif
 
 namespace monge::cuda

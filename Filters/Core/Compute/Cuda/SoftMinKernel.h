@@ -5,7 +5,8 @@
 
 namespace monge::cuda
 {
-/// SoftMinJob, with a block per tile. Dimension 0 stands for any, and needs Real = double.
+/// SoftMinJob, with a block per tile and split. Dimension 0 stands for any, and needs Real =
+/// double.
 template <class Real, int Dimension, bool WithVectors>
 struct SoftMinKernel
 {
@@ -13,6 +14,7 @@ struct SoftMinKernel
   static constexpr bool Single = std::is_same_v<Real, float>;
   static constexpr int Axes = WindowAxes<Dimension>;
   static constexpr int Groups = 8;
+  static constexpr int Unrolling = Single ? 4 : 1;
 
   struct Shared
   {
@@ -34,17 +36,19 @@ struct SoftMinKernel
   };
 
   SoftMinJob Job;
+  Splits Parts;
   int FirstTile;
   int FirstAxis;
 
   template <class Block>
   MONGE_DEVICE void operator()(Block& block, Shared& shared) const
   {
-    const RowTile tile = this->Job.Pairs.Tiles[this->FirstTile + block.Index()];
+    const RowTile tile = this->Job.Pairs.Tiles[this->FirstTile + block.Index() / this->Parts.Count];
+    const int part = block.Index() % this->Parts.Count;
     typename Block::template PerThread<Rows> rows;
     block.ForEachThread([&](int thread) { this->Start(tile, thread, rows[thread]); });
 
-    for (Cursor cursor(this->Job.Pairs, tile);;)
+    for (Cursor cursor(this->Job.Pairs, tile, part, this->Parts.Count);;)
     {
       const int count = cursor.Stage(block,
         [&](int /*thread*/, int j, int column)
@@ -80,7 +84,7 @@ struct SoftMinKernel
       block.ForEachThread(
         [&](int thread) { this->Consume(tile, thread, shared, count, anchor, top, rows[thread]); });
     }
-    this->Finish(block, shared, tile, rows);
+    this->Finish(block, shared, tile, part, rows);
   }
 
 private:
@@ -158,45 +162,41 @@ private:
     return exponent;
   }
 
-  /// Two passes over the thread's columns: the highest exponent, then the exponentials.
-  MONGE_DEVICE void Consume(const RowTile& tile, int thread, const Shared& shared, int count,
-    int anchor, double top, Rows& rows) const
+  /// Calls f(column, r, exponent) for each of the thread's pairs in the batch.
+  template <class F>
+  MONGE_DEVICE void ForPairs(const RowTile& tile, int thread, const Shared& shared, int count,
+    const Rows& rows, const F& f) const
   {
-    const int lane = thread / RowGroups;
-    if (lane >= count)
-    {
-      return;
-    }
     const Real rate = static_cast<Real>(-this->Rate() / 2);
-    Real shift[ThreadRows];
-    Real sum[ThreadRows] = {};
-    Real moment[ThreadRows][Axes] = {};
-    for (Real& high : shift)
-    {
-      high = -HUGE_VALF;
-    }
-    for (int j = lane; j < count; j += Lanes)
+    MONGE_UNROLL_BY(Unrolling)
+    for (int j = thread / RowGroups; j < count; j += Lanes)
     {
       const Column<Real> column = shared.Columns[j];
       MONGE_UNROLL
       for (int r = 0; r < ThreadRows; ++r)
       {
-        shift[r] = Max(
-          shift[r], this->Exponent(column, rows.U[r], RowOf(tile, thread, r), shared.Ids[j], rate));
+        f(column, r,
+          this->Exponent(column, rows.U[r], RowOf(tile, thread, r), shared.Ids[j], rate));
       }
     }
+  }
 
+  /// Lifts each row's Peak to its highest exponent in the batch.
+  MONGE_DEVICE void RaisePeaks(const RowTile& tile, int thread, const Shared& shared, int count,
+    const double (&terms)[ThreadRows], Rows& rows) const
+  {
+    Real highest[ThreadRows];
+    for (Real& high : highest)
+    {
+      high = -HUGE_VALF;
+    }
+    this->ForPairs(tile, thread, shared, count, rows,
+      [&](const Column<Real>& /*column*/, int r, Real exponent)
+      { highest[r] = Max(highest[r], exponent); });
     MONGE_UNROLL
     for (int r = 0; r < ThreadRows; ++r)
     {
-      double term = top;
-      for (int d = 0; Single && d < Axes; ++d)
-      {
-        const double x = this->Offset(tile, RowOf(tile, thread, r), d);
-        term += x * (this->Y(anchor, d) - this->X(Anchor(tile.Rows), d) - x / 2);
-      }
-      term *= this->Rate();
-      const double peak = Max(rows.Peak[r], term + shift[r]);
+      const double peak = Max(rows.Peak[r], terms[r] + highest[r]);
       const double factor = Exp2(static_cast<Real>(rows.Peak[r] - peak));
       rows.Peak[r] = peak;
       rows.Sum[r] *= factor;
@@ -204,41 +204,85 @@ private:
       {
         rows.Moment[r][d] *= factor;
       }
-      shift[r] = static_cast<Real>(term - peak);
     }
+  }
 
-    for (int j = lane; j < count; j += Lanes)
+  /// Most batches stay near or under the peaks so far, and need one pass. The others are summed
+  /// again once the peaks are raised.
+  MONGE_DEVICE void Consume(const RowTile& tile, int thread, const Shared& shared, int count,
+    int anchor, double top, Rows& rows) const
+  {
+    constexpr Real largestSum = 1 << 12;
+    if (thread / RowGroups >= count)
     {
-      const Column<Real> column = shared.Columns[j];
-      MONGE_UNROLL
-      for (int r = 0; r < ThreadRows; ++r)
-      {
-        const Real term = Exp2(shift[r] +
-          this->Exponent(column, rows.U[r], RowOf(tile, thread, r), shared.Ids[j], rate));
-        sum[r] += term;
-        for (int d = 0; WithVectors && d < Axes; ++d)
-        {
-          moment[r][d] += term * (Single ? column.W[d] : column.W[d] - rows.U[r][d]);
-        }
-      }
+      return;
     }
-
+    double terms[ThreadRows];
     MONGE_UNROLL
     for (int r = 0; r < ThreadRows; ++r)
     {
-      rows.Sum[r] += sum[r];
-      for (int d = 0; WithVectors && d < Axes; ++d)
+      terms[r] = top;
+      for (int d = 0; Single && d < Axes; ++d)
       {
-        rows.Moment[r][d] += Single ? moment[r][d] * (Ln2 * this->Job.Epsilon) +
-            sum[r] * (this->Y(anchor, d) - this->X(RowOf(tile, thread, r), d))
-                                    : moment[r][d];
+        const double x = this->Offset(tile, RowOf(tile, thread, r), d);
+        terms[r] += x * (this->Y(anchor, d) - this->X(Anchor(tile.Rows), d) - x / 2);
       }
+      terms[r] *= this->Rate();
+    }
+
+    for (bool raise = rows.Peak[0] == -HUGE_VAL;; raise = true)
+    {
+      if (raise)
+      {
+        this->RaisePeaks(tile, thread, shared, count, terms, rows);
+      }
+      Real shift[ThreadRows];
+      Real sum[ThreadRows] = {};
+      Real moment[ThreadRows][Axes] = {};
+      MONGE_UNROLL
+      for (int r = 0; r < ThreadRows; ++r)
+      {
+        shift[r] = static_cast<Real>(terms[r] - rows.Peak[r]);
+      }
+      this->ForPairs(tile, thread, shared, count, rows,
+        [&](const Column<Real>& column, int r, Real exponent)
+        {
+          const Real term = Exp2(shift[r] + exponent);
+          sum[r] += term;
+          for (int d = 0; WithVectors && d < Axes; ++d)
+          {
+            moment[r][d] += term * (Single ? column.W[d] : column.W[d] - rows.U[r][d]);
+          }
+        });
+      Real total = 0;
+      for (const Real part : sum)
+      {
+        total += part;
+      }
+      if (!raise && !(total <= largestSum))
+      {
+        continue;
+      }
+
+      MONGE_UNROLL
+      for (int r = 0; r < ThreadRows; ++r)
+      {
+        rows.Sum[r] += sum[r];
+        for (int d = 0; WithVectors && d < Axes; ++d)
+        {
+          rows.Moment[r][d] += Single ? moment[r][d] * (Ln2 * this->Job.Epsilon) +
+              sum[r] * (this->Y(anchor, d) - this->X(RowOf(tile, thread, r), d))
+                                      : moment[r][d];
+        }
+      }
+      return;
     }
   }
 
   /// Brings the lanes to a common peak, adds them, and writes the results.
   template <class Block, class AllRows>
-  MONGE_DEVICE void Finish(Block& block, Shared& shared, const RowTile& tile, AllRows& rows) const
+  MONGE_DEVICE void Finish(
+    Block& block, Shared& shared, const RowTile& tile, int part, AllRows& rows) const
   {
     double* peaks = shared.Heights;
     block.ForEachThread(
@@ -274,13 +318,14 @@ private:
         shared.RowTotal[i] = sum;
         if (i < tile.Rows.Size())
         {
-          this->Job.Values[tile.Rows.Begin + i] = -(peaks[i] + std::log2(sum)) / this->Rate();
+          this->Parts.Values(this->Job, part)[tile.Rows.Begin + i] =
+            peaks[i] == -HUGE_VAL ? HUGE_VAL : -(peaks[i] + std::log2(sum)) / this->Rate();
         }
       });
     MONGE_UNROLL
     for (int d = 0; d < (WithVectors ? Axes : 0); ++d)
     {
-      double* out = this->Job.Vectors + std::size_t(this->Axis(d)) * this->Job.Rows.Count;
+      double* out = this->Parts.Vectors(this->Job, part, this->Axis(d));
       SumLanes(
         block, shared.Scratch,
         [&](int thread, int r) { return factor(thread, r) * rows[thread].Moment[r][d]; },

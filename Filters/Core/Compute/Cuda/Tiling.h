@@ -6,6 +6,8 @@
 
 #include "Compute/Cuda/Scalar.h"
 
+#include <climits>
+
 namespace monge::cuda
 {
 constexpr int TileThreads = 128;
@@ -33,14 +35,49 @@ MONGE_DEVICE int RowOf(const RowTile& tile, int thread, int r)
   return row < tile.Rows.End ? row : tile.Rows.End - 1;
 }
 
-/// The position in a tile's list of column spans.
+/// Too few tiles would leave most of a GPU idle. Each is then given to several blocks, which take a
+/// part of its columns each, and leave their results for MergeKernel.
+struct Splits
+{
+  int Count = 1;
+  double* Results = nullptr; ///< For each part, its values and then its vectors.
+
+  MONGE_DEVICE double* Values(const PairwiseJob& job, int part) const
+  {
+    return this->Count == 1
+      ? job.Values
+      : this->Results + static_cast<std::size_t>(part) * job.Rows.Count * (job.Rows.Dimension + 1);
+  }
+
+  MONGE_DEVICE double* Vectors(const PairwiseJob& job, int part, int axis) const
+  {
+    return (this->Count == 1 ? job.Vectors : this->Values(job, part) + job.Rows.Count) +
+      static_cast<std::size_t>(axis) * job.Rows.Count;
+  }
+};
+
+/// The position in one part of a tile's list of column spans.
 class Cursor
 {
 public:
-  MONGE_DEVICE Cursor(const PairsView& pairs, const RowTile& tile)
+  MONGE_DEVICE Cursor(const PairsView& pairs, const RowTile& tile, int part, int parts)
     : Spans(pairs.Columns)
     , Entries(tile.Entries)
   {
+    if (parts > 1)
+    {
+      int total = 0;
+      for (int entry = tile.Entries.Begin; entry < tile.Entries.End; ++entry)
+      {
+        total += this->Spans[entry].Size();
+      }
+      this->Left = (total + parts - 1) / parts;
+      this->Used = part * this->Left;
+      while (this->Entries.Size() > 0 && this->Used >= this->Spans[this->Entries.Begin].Size())
+      {
+        this->Used -= this->Spans[this->Entries.Begin++].Size();
+      }
+    }
   }
 
   /// Moves past one batch, calling piece(first column, position, count) for each span in it.
@@ -49,16 +86,18 @@ public:
   MONGE_DEVICE int Advance(const F& piece)
   {
     int count = 0;
-    while (count<Batch&& this->Entries.Size()> 0)
+    const int size = this->Left < Batch ? this->Left : Batch;
+    while (this->Entries.Size() > 0 && count < size)
     {
       const Span span = this->Spans[this->Entries.Begin];
       const int left = span.Size() - this->Used;
-      const int taken = left < Batch - count ? left : Batch - count;
+      const int taken = left < size - count ? left : size - count;
       piece(span.Begin + this->Used, count, taken);
       count += taken;
       this->Used = taken == left ? 0 : this->Used + taken;
       this->Entries.Begin += taken == left ? 1 : 0;
     }
+    this->Left -= count;
     return count;
   }
 
@@ -85,7 +124,8 @@ public:
 private:
   const Span* Spans;
   Span Entries;
-  int Used = 0;
+  int Used = 0; ///< Of the first span.
+  int Left = INT_MAX;
 };
 
 /// Two phases: adds part(thread, r) over the lanes, in order, and calls use(row in tile, total).

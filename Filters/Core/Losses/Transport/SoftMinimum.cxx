@@ -74,8 +74,8 @@ void SoftMinimum::SelectPairs()
   // Many light columns can add up beside one heavy one, so uneven weights need more depth.
   const double depth = this->Columns.Unevenness + this->Margin - std::log(this->Settings.Accuracy);
   this->Pairs = TilePairs(this->Device,
-    this->Selector->Select(
-      this->Device.Host(), this->Rows.Tree, this->Device.Download(this->Heights), depth * epsilon));
+    this->Selector->Select(this->Device.Host(), this->Rows.Tree,
+      this->Device.Download(this->Heights), depth * epsilon, true));
   this->HeightsWhenSelected = this->Device.Copy(this->Heights);
 }
 

@@ -1,0 +1,175 @@
+"""Saves each example as a state file: pvpython scenes.py FOLDER
+
+The scenes make their own data, so a state opens from any folder and on any machine.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from paraview import simple
+
+Proxy = Any  # ParaView makes its classes at run time.
+PEBBLES = """import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+from vtkmodules.vtkFiltersSources import vtkSphereSource
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+random = np.random.default_rng(0)
+ball = vtkSphereSource()
+ball.SetThetaResolution(40)
+ball.SetPhiResolution(30)
+ball.Update()
+knobs = np.array([[0.8, 0.3, 0.5], [-0.7, 0.5, 0.5], [0, -0.8, 0.6], [0.3, 0.9, -0.3]])
+for k in range(12):
+    mesh = vtkPolyData()
+    mesh.DeepCopy(ball.GetOutput())
+    mesh.GetPointData().Initialize()
+    x = vtk_to_numpy(mesh.GetPoints().GetData())
+    heights = np.array([0.6, 0.2 + 0.15 * (k % 3), 0.4, -0.2]) + 0.02 * random.normal(size=4)
+    x *= (1 + np.exp(12 * (2 * x @ knobs.T - 1)) @ heights)[:, None] * [1.2, 1, 0.8]
+    x[:] = x @ np.linalg.qr(random.normal(size=(3, 3)))[0]
+    self.GetOutputDataObject(0).SetBlock(k, mesh)
+"""
+
+
+def disc(x: float, y: float, radius: float) -> Proxy:
+    result = simple.Transform(
+        Input=simple.Disk(
+            InnerRadius=0, OuterRadius=radius, CircumferentialResolution=64, RadialResolution=12
+        )
+    )
+    result.Transform.Translate = [x, y, 0]
+    return result
+
+
+def cloud(name: str) -> Proxy:
+    if name == "Crescent":
+        shape = simple.Clip(Input=disc(0.62, 0.6, 0.3), ClipType="Sphere", Invert=0)
+        shape.ClipType.Center, shape.ClipType.Radius = [0.5, 0.5, 0], 0.27
+    elif name == "Islands":
+        parts = [disc(0.3, 0.8, 0.1), disc(0.75, 0.7, 0.15), disc(0.8, 0.25, 0.08)]
+        shape = simple.AppendGeometry(Input=parts)
+    else:
+        shape = disc(0.25, 0.25, 0.17)
+    return simple.SampleDensity(Input=shape, registrationName=name)
+
+
+def pebbles() -> Proxy:
+    return simple.ProgrammableSource(
+        OutputDataSetType="vtkMultiBlockDataSet", Script=PEBBLES, registrationName="Pebbles"
+    )
+
+
+def flow() -> list[Proxy]:
+    source = simple.Calculator(
+        Input=cloud("Disc"), Function="cos(10*coordsX) * cos(10*coordsY)", ResultArrayName="Color"
+    )
+    result = simple.PointCloudGradientFlow(
+        Input=source, Target=cloud("Crescent"), Lengths="Absolute"
+    )
+    result.Loss.Blur = 0.01
+    return [result.Target, result]
+
+
+def tracking() -> list[Proxy]:
+    target = cloud("Islands")
+    moving = simple.PointCloudGradientFlow(Input=cloud("Disc"), Target=target, Loss="Closest Point")
+    return [target, simple.PointCloudDistance(Input=moving, Target=target)]
+
+
+def registration() -> list[Proxy]:
+    target = simple.ExtractBlock(Input=pebbles(), Selectors=["/Root/Block0"])
+    part = simple.Transform(Input=simple.Clip(Input=target))
+    part.Transform.Rotate, part.Transform.Translate = [60, 110, 20], [0.8, 0.7, 1]
+    return [target, simple.PointCloudRegistration(Input=part, Target=target, NumberOfFrames=20)]
+
+
+def plan() -> list[Proxy]:
+    target = simple.Elevation(Input=cloud("Islands"), LowPoint=[0, 1, 0], HighPoint=[1, 0, 0])
+    result = simple.TransportPlan(Input=cloud("Disc"), Target=target, Loss="Exact Transport")
+    return [target, simple.OutputPort(result, 2)]
+
+
+def barycenters() -> list[Proxy]:
+    clouds = [cloud(name) for name in ("Disc", "Crescent")]
+    return [*clouds, simple.WassersteinBarycenter(Input=clouds)]
+
+
+def mobius() -> list[Proxy]:
+    strip = simple.FiberBundle()
+    return [simple.HorizontalDiffusionMap(Input=strip, BaseBandwidth=0.2, FiberBandwidth=0.01)]
+
+
+def atlas() -> list[Proxy]:
+    match = simple.MatchShapes(Input=pebbles())
+    return [simple.ShapeAtlas(Input=match, Bundle=simple.OutputPort(match, 1))]
+
+
+def heat() -> list[Proxy]:
+    (shapes,) = atlas()
+    return [simple.HorizontalHeatFlow(Input=shapes.Bundle, Shapes=shapes, Spot=[1, 0.5, 1])]
+
+
+def space() -> list[Proxy]:
+    match = simple.MatchShapes(Input=pebbles())
+    return [simple.ShapeSpace(Input=simple.OutputPort(match, 2))]
+
+
+SCENES: list[Callable[[], list[Proxy]]] = [
+    flow,
+    tracking,
+    registration,
+    plan,
+    barycenters,
+    mobius,
+    atlas,
+    heat,
+    space,
+]
+
+
+def drop_defaults(path: Path) -> None:
+    """Nine tenths of a state only repeat ParaView's defaults."""
+    tree = ElementTree.parse(path)
+    manager = simple.servermanager.ProxyManager()
+    for saved in tree.findall("*/Proxy"):
+        fresh = manager.NewProxy(saved.get("group"), saved.get("type"))
+        fresh.UnRegister(None)
+        for setting in saved.findall("Property"):
+            values = [element.get("value", "") for element in setting.findall("Element")]
+            default = fresh.GetProperty(setting.get("name"))
+            for domain in setting.findall("Domain"):
+                if domain.find("Proxy") is None:
+                    setting.remove(domain)
+            if default.IsA("vtkSMVectorProperty"):
+                kind = str if default.IsA("vtkSMStringVectorProperty") else float
+                usual = [default.GetElement(k) for k in range(default.GetNumberOfElements())]
+                if default.GetInformationOnly() or list(map(kind, values)) == usual:
+                    saved.remove(setting)
+            elif len(setting) == 0:
+                saved.remove(setting)
+    ElementTree.indent(tree, " ")
+    tree.write(path)
+
+
+def save(scene: Callable[[], list[Proxy]], path: Path) -> None:
+    simple.ResetSession()
+    view = simple.CreateRenderView(OrientationAxesVisibility=0)
+    simple.AssignViewToLayout(view, simple.CreateLayout("Layout"))
+    for source in scene():
+        simple.Show(source, view).PointSize = 5
+    simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
+    simple.GetAnimationScene().GoToFirst()
+    simple.Render(view)
+    simple.ResetCamera(view)
+    simple.SaveState(str(path))
+    drop_defaults(path)
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    for each in SCENES:
+        save(each, Path(sys.argv[1], f"{each.__name__}.pvsm"))

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Compute/DevicePicker.h"
+
+#include "Error.h"
+#include "Team.h"
+
+#include <algorithm>
+
+namespace monge
+{
+DevicePicker::DevicePicker(Context& host, Device wanted, Card card, Opener openGpu)
+  : Host(host)
+  , Wanted(wanted)
+  , WantedCard(card)
+  , OpenGpu(std::move(openGpu))
+{
+}
+
+std::unique_ptr<Backend> DevicePicker::Pick(double pairs)
+{
+  constexpr double pairsWorthAGpu = 1e8;
+  if (this->Wanted == Device::Cpu || (this->Wanted == Device::Automatic && pairs < pairsWorthAGpu))
+  {
+    return MakeCpuBackend(this->Host);
+  }
+  std::unique_ptr<Backend> gpu;
+  try
+  {
+    gpu = this->OpenGpu(this->Host, this->WantedCard);
+  }
+  catch (const NoDevice& error)
+  {
+    // Otherwise having no GPU is ordinary. The result records the device that was used.
+    if (this->Wanted == Device::Cuda)
+    {
+      throw DeviceError(
+        Text("Device is CUDA, but ", error.what(), ". Set Device to Automatic or CPU."));
+    }
+  }
+  if (Team* team = this->Host.Ranks())
+  {
+    // A GPU and a CPU round differently, and would take different branches.
+    const std::vector<std::string> names = team->AllGather(gpu ? gpu->Name() : "");
+    if (std::count(names.begin(), names.end(), "") > 0)
+    {
+      gpu = nullptr;
+    }
+  }
+  return gpu ? std::move(gpu) : MakeCpuBackend(this->Host);
+}
+
+void DevicePicker::Run(
+  const std::function<void()>& work, const std::function<void(const std::string&)>& restart)
+{
+  try
+  {
+    return this->Host.Together(work);
+  }
+  catch (const DeviceError& error)
+  {
+    if (this->Wanted != Device::Automatic)
+    {
+      throw;
+    }
+    this->Wanted = Device::Cpu;
+    restart(Text(error.what(), " The work is done on the CPU instead."));
+  }
+  this->Host.Together(work);
+}
+}

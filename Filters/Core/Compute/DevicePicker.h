@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Compute/Backend.h"
+
+namespace monge
+{
+enum class Device
+{
+  Automatic,
+  Cpu,
+  Cuda
+};
+
+/// Chooses the back ends of one computation, and moves it to the CPU if the GPU fails.
+class DevicePicker
+{
+public:
+  using Opener = std::function<std::unique_ptr<Backend>(Context&, const Card&)>;
+
+  DevicePicker(Context& host, Device wanted, Card card = {}, Opener openGpu = MakeCudaBackend);
+
+  /// Automatic takes a GPU if every rank has one, and the work, in pairs of points, would fill it.
+  std::unique_ptr<Backend> Pick(double pairs);
+
+  /// Calls `work`, which gets its back ends from Pick. If a GPU that was chosen automatically
+  /// fails, it calls `restart` with a warning, and `work` again with no GPU.
+  void Run(
+    const std::function<void()>& work, const std::function<void(const std::string&)>& restart);
+
+private:
+  Context& Host;
+  Device Wanted;
+  Card WantedCard;
+  Opener OpenGpu;
+};
+}

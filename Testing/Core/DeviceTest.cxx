@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Whole algorithms on the GPU back end: their results, their traffic, and its failures.
+
+#include "Clouds.h"
+#include "HostRuntime.h"
+#include "Works.h"
+
+#include "Compute/DevicePicker.h"
+#include "Diffusion/BundleKernel.h"
+#include "Diffusion/HeatFlow.h"
+#include "Diffusion/ModelBundles.h"
+#include "Losses/FixedSinkhorn.h"
+#include "Losses/Transport/SoftMinimum.h"
+
+#include <numeric>
+
+namespace monge::testing
+{
+namespace
+{
+using ::testing::HasSubstr;
+
+class OnTheDevice : public ::testing::TestWithParam<Work>
+{
+protected:
+  std::vector<double> On(const std::unique_ptr<Backend>& backend, int effort = 1)
+  {
+    return GetParam().Run(*backend, effort);
+  }
+
+  Context Host;
+};
+
+TEST_P(OnTheDevice, TheHostRuntimeAgreesWithTheCpuInAnyOrder)
+{
+  const auto run = [&](Order order)
+  { return this->On(MakeEmulatedBackend(this->Host, HostRuntime(order))); };
+  const std::vector<double> forwards = run(Order::Forwards);
+  EXPECT_LT(RelativeError(forwards, this->On(MakeCpuBackend(this->Host))), GetParam().Tolerance);
+  EXPECT_EQ(run(Order::Backwards), forwards);
+  EXPECT_EQ(run(Order::Shuffled), forwards);
+}
+
+TEST_P(OnTheDevice, CUDAAgreesWithTheCpuAndWithItself)
+{
+  try
+  {
+    const auto gpu = MakeCudaBackend(this->Host);
+    const std::vector<double> first = this->On(gpu, 6);
+    EXPECT_LT(RelativeError(first, this->On(MakeCpuBackend(this->Host), 6)), GetParam().Tolerance);
+    EXPECT_EQ(this->On(gpu, 6), first);
+  }
+  catch (const NoDevice& error)
+  {
+    GTEST_SKIP() << error.what();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, OnTheDevice, ::testing::ValuesIn(Works()),
+  [](const auto& work) { return work.param.Name; });
+
+class Traffic : public ::testing::Test
+{
+protected:
+  template <class F>
+  DeviceLog LogOf(const F& run)
+  {
+    const auto log = std::make_shared<DeviceLog>();
+    run(*MakeEmulatedBackend(this->Host, HostRuntime(Order::Forwards, log)));
+    return *log;
+  }
+
+  DeviceLog LogOfLoss(const LossRecipe& recipe, int count)
+  {
+    const Measure x = Box(count, 2, 1);
+    return this->LogOf([&](Backend& device)
+      { Comparison(device, recipe, x, Box(count, 2, 2, 0.2), InDouble).Evaluate(x.Positions); });
+  }
+
+  static void ExpectOnlyMoreLaunches(const DeviceLog& few, const DeviceLog& many)
+  {
+    EXPECT_GT(many.Launches, 2 * few.Launches);
+    EXPECT_GT(few.BulkTransfers, 0);
+    EXPECT_EQ(many.BulkTransfers, few.BulkTransfers);
+  }
+
+  Context Host;
+};
+
+TEST_F(Traffic, MoreSinkhornIterationsMoveNoMoreData)
+{
+  ExpectOnlyMoreLaunches(this->LogOfLoss(FixedSinkhorn({ 0.1 }, { 3 }), 200),
+    this->LogOfLoss(FixedSinkhorn({ 0.1 }, { 30 }), 200));
+  // The second size is pruned.
+  for (const int count : { 200, 450 })
+  {
+    ExpectOnlyMoreLaunches(this->LogOfLoss(Sinkhorn({ 0.06, {}, 1e-3 }), count),
+      this->LogOfLoss(Sinkhorn({ 0.06, {}, 1e-11 }), count));
+  }
+}
+
+TEST_F(Traffic, MoreSparseProductsMoveNoMoreData)
+{
+  Report report;
+  const Kernel kernel =
+    BundleKernel(this->Host, MakeStrip(this->Host, true, { 30, 8, 4 }).Structure, {}, report);
+  const auto heat = [&](int steps)
+  {
+    return this->LogOf(
+      [&](Backend& device) { HeatFlow(device, kernel, std::vector(240, 1.0)).After(steps); });
+  };
+  ExpectOnlyMoreLaunches(heat(2), heat(40));
+}
+
+TEST_F(Traffic, AThousandPointsMakeEnoughBlocksForALargeCard)
+{
+  const DeviceLog log = this->LogOf(
+    [](Backend& device)
+    {
+      const Sites sites(device, Box(1000, 3, 1));
+      Extend(device, sites, sites, { device.Zeros(1000), {} }, { 1, 0, true });
+    });
+  EXPECT_GE(log.LargestGrid, 256);
+}
+
+class Faults : public ::testing::Test
+{
+protected:
+  void Run(Device wanted, double pairs = 1e9)
+  {
+    DevicePicker picker(this->Host, wanted, {},
+      [&](Context& host, const Card& /*card*/)
+      { return MakeEmulatedBackend(host, HostRuntime(Order::Forwards, this->Log)); });
+    this->Warnings.clear();
+    picker.Run(
+      [&]
+      {
+        this->Result = Comparison(*picker.Pick(pairs), Sinkhorn({ 0.5 }), this->X, this->Y)
+                         .Evaluate(this->X.Positions);
+      },
+      [&](const std::string& warning) { this->Warnings.push_back(warning); });
+  }
+
+  const Measure X = Box(9, 3, 1);
+  const Measure Y = Box(7, 3, 2, 0.3);
+  Context Host;
+  std::shared_ptr<DeviceLog> Log = std::make_shared<DeviceLog>();
+  Evaluation Result;
+  std::vector<std::string> Warnings;
+};
+
+TEST_F(Faults, AutomaticChoosesBySize)
+{
+  this->Run(Device::Automatic, 1e6);
+  EXPECT_EQ(this->Result.Details.Get<std::string>("Device"), "CPU");
+  this->Run(Device::Automatic);
+  EXPECT_EQ(this->Result.Details.Get<std::string>("Device"), HostRuntime::Name);
+  EXPECT_TRUE(this->Warnings.empty());
+}
+
+TEST_F(Faults, AFailureAnywhereEndsOnTheCpuOrWithItsReason)
+{
+  const Evaluation expected = Compare(Sinkhorn({ 0.5 }), this->X, this->Y, {});
+  this->Run(Device::Cuda);
+  const DeviceLog whole = *this->Log;
+  for (const bool launch : { false, true })
+  {
+    const int count = launch ? whole.Launches : whole.Allocations;
+    for (int k = 1; k <= 20; ++k)
+    {
+      DeviceLog faulty;
+      (launch ? faulty.FailingLaunch : faulty.FailingAllocation) = 1 + (count - 1) * (k - 1) / 19;
+      const char* reason = launch ? "launch failure" : "out of memory";
+      *this->Log = faulty;
+      this->Run(Device::Automatic);
+      EXPECT_EQ(this->Result.Velocity.Values, expected.Velocity.Values);
+      EXPECT_THAT(this->Warnings, ::testing::ElementsAre(HasSubstr(reason)));
+      EXPECT_TRUE(this->Log->Live.empty());
+
+      *this->Log = faulty;
+      EXPECT_THAT(
+        [&] { this->Run(Device::Cuda); }, ::testing::ThrowsMessage<DeviceError>(HasSubstr(reason)));
+      EXPECT_TRUE(this->Log->Live.empty());
+    }
+  }
+}
+
+/// Out[t] = t + 1 for 31 threads, through shared memory; or with a bug.
+struct ShiftKernel
+{
+  static constexpr int Threads = 32;
+
+  struct Shared
+  {
+    double Values[Threads];
+  };
+
+  double* Out;
+  bool LacksBarrier;
+  int Count;
+
+  template <class Block>
+  void operator()(Block& block, Shared& shared) const
+  {
+    const auto write = [&](int t) { shared.Values[t] = t; };
+    const auto read = [&](int t)
+    {
+      if (t < this->Count)
+      {
+        this->Out[t] = shared.Values[(t + 1) % Threads];
+      }
+    };
+    if (this->LacksBarrier)
+    {
+      return block.ForEachThread([&](int t) { write(t), read(t); });
+    }
+    block.ForEachThread(write);
+    block.ForEachThread(read);
+  }
+};
+
+double SumOfShift(Order order, bool lacksBarrier, int count)
+{
+  HostRuntime runtime(order);
+  const Storage out(
+    runtime.Allocate(31 * sizeof(double)), [&](void* memory) { runtime.Free(memory); });
+  auto* values = static_cast<double*>(out.get());
+  runtime.Launch(ShiftKernel{ values, lacksBarrier, count }, 1);
+  return std::accumulate(values, values + 31, 0.0);
+}
+
+TEST(PlantedBugs, TheHostRuntimeCatchesAMissingBarrierAndAnOffByOne)
+{
+  EXPECT_EQ(SumOfShift(Order::Shuffled, false, 31), 31 * 16);
+  EXPECT_EQ(SumOfShift(Order::Backwards, true, 31), 31 * 16); // This order hides it.
+  EXPECT_TRUE(std::isnan(SumOfShift(Order::Forwards, true, 31)));
+  EXPECT_TRUE(std::isnan(SumOfShift(Order::Shuffled, false, 30)));
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(SumOfShift(Order::Shuffled, false, 32), "heap-buffer-overflow");
+#else
+  EXPECT_THROW(SumOfShift(Order::Shuffled, false, 32), std::logic_error);
+#endif
+}
+}
+}

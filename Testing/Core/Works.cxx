@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Works.h"
+
+#include "Clouds.h"
+
+#include "Compute/KernelSums.h"
+#include "Diffusion/BundleKernel.h"
+#include "Diffusion/DiffusionMap.h"
+#include "Diffusion/ModelBundles.h"
+#include "Flows/GradientFlow.h"
+#include "Losses/ClosestPoint.h"
+#include "Losses/ExactTransport.h"
+#include "Losses/Sinkhorn.h"
+#include "Registration/Registration.h"
+#include "Shapes/Collection.h"
+
+namespace monge::testing
+{
+namespace
+{
+/// An egg with a bump, which has no symmetry.
+Measure Egg(int count, int seed, double bump = 0.5)
+{
+  Measure egg = Sphere(count, seed);
+  for (int i = 0; i < count; ++i)
+  {
+    double* x = egg.Positions[i];
+    const double tip[3] = { 0.2, 0.1, 0.2 };
+    const double swell = 1 + bump * std::exp(-40 * SquaredDistance(x, tip, 3));
+    x[0] *= 1.4 * swell;
+    x[1] *= swell;
+    x[2] *= 0.7 * swell;
+  }
+  return egg;
+}
+
+std::vector<double> VelocityOf(Backend& backend, const LossRecipe& recipe, int count)
+{
+  const Measure x = Sphere(count, 1);
+  return Comparison(backend, recipe, x, Egg(count + 7, 2)).Evaluate(x.Positions).Velocity.Values;
+}
+
+std::vector<double> SinkhornOnBlocks(Backend& backend, int effort)
+{
+  return VelocityOf(backend, Sinkhorn({ 0.2 }), 1500 * effort);
+}
+
+std::vector<double> PrunedSinkhorn(Backend& backend, int effort)
+{
+  return VelocityOf(backend, Sinkhorn({ 0.05 }), 450 * effort);
+}
+
+std::vector<double> Exact(Backend& backend, int effort)
+{
+  return VelocityOf(backend, ExactTransport(), 300 * effort);
+}
+
+std::vector<double> Nearest(Backend& backend, int effort)
+{
+  return VelocityOf(backend, Chamfer(), 2500 * effort);
+}
+
+std::vector<double> Tree(Backend& backend, int effort)
+{
+  const Cloud cloud(backend, Egg(2000 * effort, 1), TreeSumLeafSize);
+  return TreeSums(backend, cloud, { Profile::Energy, 1, 1e-5 }, true, 3).Forces;
+}
+
+std::vector<double> Flow(Backend& backend, int effort)
+{
+  GradientFlow flow(
+    backend, Sinkhorn({ 0.15 }), Sphere(250 * effort, 1), Egg(200 * effort, 2), {}, { 0.3, 1 });
+  return flow.At(3).Positions.Values;
+}
+
+std::vector<double> Spectrum(Backend& backend, int effort)
+{
+  Report report;
+  const Bundle strip = MakeStrip(backend.Host(), true, { 40 * effort, 7, 6 }).Structure;
+  return DiffusionMap(backend, BundleKernel(backend.Host(), strip, {}, report), { 4 }).Eigenvalues;
+}
+
+std::vector<double> Shapes(Backend& backend, int effort)
+{
+  std::vector<Surface> eggs(2 + effort);
+  for (int s = 0; s < 2 + effort; ++s)
+  {
+    eggs[s].Vertices = Egg(600, s, 0.3 + 0.3 * s).Positions;
+  }
+  const Collection collection(backend, eggs, { 24, effort > 1 });
+  std::vector<double> results = collection.Distances.Values;
+  for (const Link& link : collection.Link(backend, eggs, 24, 2).Structure.Links)
+  {
+    results[0] += link.Weight * 1e-3;
+  }
+  return results;
+}
+
+std::vector<double> Pose(Backend& backend, int effort)
+{
+  const Measure x = Mapped(Egg(700 * effort, 1), { -1, -1, 1 }, { 1, 2, 3 });
+  const Registration fit = Register(backend, x, Egg(700 * effort, 2), {});
+  return fit.Steps.back()(x.Positions).Values;
+}
+}
+
+const std::vector<Work>& Works()
+{
+  static const std::vector<Work> works{ { "SinkhornOnBlocks", SinkhornOnBlocks, 5e-3 },
+    { "PrunedSinkhorn", PrunedSinkhorn, 5e-3 }, { "ExactTransport", Exact, 1e-9 },
+    { "Chamfer", Nearest, 1e-12 }, { "TreeSums", Tree, 1e-5 }, { "Flow", Flow, 1e-3 },
+    { "Spectrum", Spectrum, 1e-9 }, { "Shapes", Shapes, 1e-2 }, { "Registration", Pose, 1e-9 } };
+  return works;
+}
+}
