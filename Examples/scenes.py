@@ -59,7 +59,7 @@ def cloud(name: str) -> Proxy:
 
 def pebbles() -> Proxy:
     return simple.ProgrammableSource(
-        OutputDataSetType="vtkMultiBlockDataSet", Script=PEBBLES, registrationName="Pebbles"
+        OutputDataSetType="vtkMultiblockDataSet", Script=PEBBLES, registrationName="Pebbles"
     )
 
 
@@ -137,7 +137,6 @@ def drop_defaults(path: Path) -> None:
     manager = simple.servermanager.ProxyManager()
     for saved in tree.findall("*/Proxy"):
         fresh = manager.NewProxy(saved.get("group"), saved.get("type"))
-        fresh.UnRegister(None)
         for setting in saved.findall("Property"):
             values = [element.get("value", "") for element in setting.findall("Element")]
             default = fresh.GetProperty(setting.get("name"))
@@ -155,7 +154,7 @@ def drop_defaults(path: Path) -> None:
     tree.write(path)
 
 
-def save(scene: Callable[[], list[Proxy]], path: Path) -> None:
+def write_state(scene: Callable[[], list[Proxy]], path: Path) -> None:
     simple.ResetSession()
     view = simple.CreateRenderView(OrientationAxesVisibility=0)
     simple.AssignViewToLayout(view, simple.CreateLayout("Layout"))
@@ -172,4 +171,4 @@ def save(scene: Callable[[], list[Proxy]], path: Path) -> None:
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
     for each in SCENES:
-        save(each, Path(sys.argv[1], f"{each.__name__}.pvsm"))
+        write_state(each, Path(sys.argv[1], f"{each.__name__}.pvsm"))

@@ -22,7 +22,6 @@ def prototypes():
 
 def settings(proxy):
     each = proxy.NewPropertyIterator()
-    each.UnRegister(None)
     while not each.IsAtEnd():
         if not each.GetProperty().GetInformationOnly():
             yield each.GetKey(), each.GetProperty()

@@ -165,7 +165,6 @@ def numbers():
             "filters" if manager.HasDefinition("filters", name) else "sources", name
         )
         each = proxy.NewPropertyIterator()
-        each.UnRegister(None)
         while not each.IsAtEnd():
             key, setting = each.GetKey(), each.GetProperty()
             if setting.FindDomain("vtkSMDoubleRangeDomain"):
