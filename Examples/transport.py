@@ -1,11 +1,13 @@
 """Registration, a transport plan, barycenters, and distances along a flow."""
 
+from typing import Any
+
 from flows import sample
 from gallery import Canvas, Pictures, Proxy, canvas, sheet
 from paraview import simple
 from PIL import Image
 
-ORANGE = {"DiffuseColor": [1, 0.5, 0.1], "AmbientColor": [1, 0.5, 0.1]}
+ORANGE: dict[str, Any] = {"DiffuseColor": [1, 0.5, 0.1], "AmbientColor": [1, 0.5, 0.1]}
 SQUARE = (0, 1, 0, 1, 0, 0)
 
 

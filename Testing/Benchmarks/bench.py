@@ -11,6 +11,7 @@ import numpy as np
 import ours
 import peers
 import report
+from bench_ranks import ranks
 from bench_registration import register
 from bench_shapes import eigen, shapes
 from ours import Array, Result
@@ -137,7 +138,7 @@ def exact(session: Session) -> None:
 
 SECTIONS: dict[str, Callable[[Session], None]] = {
     section.__name__: section
-    for section in (dense, sinkhorn, flow, kernels, chamfer, exact, shapes, eigen, register)
+    for section in (dense, sinkhorn, flow, kernels, chamfer, exact, shapes, eigen, register, ranks)
 }
 
 

@@ -118,5 +118,34 @@ def registrations(file: str) -> dict[str, Any]:
     return {"seconds": seconds, "moved": moved, "matrices": matrices}
 
 
+def shared(name: str, size: str) -> dict[str, Any]:
+    """One thread a rank. The time includes gathering the inputs."""
+    with tempfile.TemporaryDirectory() as folder:
+        if name == "generated":
+            families = atlas_scores.families
+            families.save(families.collection(int(size), families=10), Path(folder))
+            inputs = [atlas_scores.open_folder(Path(folder))]
+            source = simple.MatchShapes(Input=inputs[0], NumberOfThreads=1)
+        else:
+            sphere = simple.Sphere(Radius=0.3, ThetaResolution=200, PhiResolution=200)
+            other = simple.Transform(Input=sphere)
+            if name == "apart":
+                other.Transform.Scale = [0.35 / 0.3, 0.25 / 0.3, 0.5]
+                other.Transform.Translate = [0.2, 0.15, 0.1]
+            inputs = [
+                simple.SampleDensity(Input=surface, NumberOfPoints=int(size), Seed=seed)
+                for seed, surface in enumerate((sphere, other))
+            ]
+            source = simple.PointCloudDistance(
+                Input=inputs[0], Target=inputs[1], Lengths="Absolute", NumberOfThreads=1
+            )
+            source.Loss.Blur = 0.01
+        for each in inputs:
+            each.UpdatePipeline()
+        start = time.perf_counter()
+        source.UpdatePipeline()
+        return {"seconds": time.perf_counter() - start}
+
+
 if __name__ == "__main__":
     Path(sys.argv[1]).write_bytes(pickle.dumps(globals()[sys.argv[2]](*sys.argv[3:])))

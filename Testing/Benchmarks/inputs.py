@@ -17,7 +17,7 @@ def _directions(count: int, seed: int) -> Array:
 
 def apart(count: int) -> Pair:
     """A sphere and an ellipsoid, most of whose points lie far from the other surface."""
-    ellipsoid = [0.6, 0.55, 0.5] + [0.35, 0.25, 0.15] * _directions(count, 1)
+    ellipsoid = _directions(count, 1) * [0.35, 0.25, 0.15] + [0.6, 0.55, 0.5]
     return 0.4 + 0.3 * _directions(count, 0), ellipsoid
 
 
@@ -66,7 +66,11 @@ def scans(*names: str) -> Callable[[int], Pair]:
     return load
 
 
-GENERATED = {"apart": apart, "overlapping": overlapping, "clusters": clusters}
+GENERATED: dict[str, Callable[[int], Pair]] = {
+    "apart": apart,
+    "overlapping": overlapping,
+    "clusters": clusters,
+}
 SCANS = {
     "bunny": scans("bunny/bun045.ply", "bunny/bun000.ply"),
     "lidar": scans("lidar/source.ply", "lidar/target.ply"),

@@ -87,11 +87,11 @@ def with_peak_memory(run: Callable[[], Result]) -> tuple[Result, int]:
     return run(), resident("VmHWM:") - before
 
 
-def in_paraview(function: str, *arguments: object) -> dict[str, Any]:
-    """Calls a function of filters.py in ParaView's own Python."""
+def in_paraview(function: str, *arguments: object, ranks: int = 0) -> dict[str, Any]:
+    """Calls a function of filters.py in ParaView's own Python, or on some local MPI ranks."""
+    options = "--allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo"
+    python = ["mpiexec", *options.split(), "-n", str(ranks), "pvbatch"] if ranks else ["pvpython"]
     with tempfile.NamedTemporaryFile() as result:
         script = Path(__file__).with_name("filters.py")
-        subprocess.run(
-            ["pvpython", script, result.name, function, *map(str, arguments)], check=True
-        )
+        subprocess.run([*python, script, result.name, function, *map(str, arguments)], check=True)
         return dict(pickle.load(result))

@@ -45,6 +45,11 @@ def cloud(flaw="0"):
     return source
 
 
+def volume(extent):
+    """With positive RTData."""
+    return simple.Wavelet(WholeExtent=extent, StandardDeviation=2)
+
+
 def by_rank(source):
     """Each rank's scalar result and number of points."""
     table = servermanager.Fetch(
@@ -63,10 +68,9 @@ def along(source, name):
 def run(folder):
     ball = simple.Sphere(ThetaResolution=24, PhiResolution=12, Center=[0.31234, 0.1, 0])
     ghostly = simple.GhostCellsGenerator(
-        Input=simple.Tetrahedralize(Input=simple.Wavelet(WholeExtent=[0, 8, 0, 6, 0, 4])),
-        BuildIfRequired=0,
+        Input=simple.Tetrahedralize(Input=volume([0, 8, 0, 6, 0, 4])), BuildIfRequired=0
     )
-    image = simple.Wavelet(WholeExtent=[0, 9, 0, 7, 0, 5])
+    image = volume([0, 9, 0, 7, 0, 5])
     egg = simple.Superquadric(Toroidal=0, Scale=[1, 2, 3])
     turned = simple.Transform(Input=cloud())
     turned.Transform.Rotate = [20, 30, 100]

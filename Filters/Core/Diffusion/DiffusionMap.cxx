@@ -95,6 +95,7 @@ Embedding DiffusionMap(
 {
   options.Check();
   const int size = kernel.Size();
+  CheckEigenpairsFit(options.Coordinates, size);
   const Walk walk(backend, kernel, options.Alpha);
   Components components = FindComponents(kernel);
   const int parts = static_cast<int>(components.Sizes.size());
@@ -108,12 +109,12 @@ Embedding DiffusionMap(
     share /= total;
   }
 
-  Embedding map{ std::vector<double>(contrasts + 1, 1.0), std::vector<double>(contrasts + 1, 0.0),
-    Points(size, options.Coordinates), {}, law, {} };
-  ContrastComponents(components, law, contrasts, map.Coordinates);
   const Eigenpairs pairs = count > contrasts
     ? LargestEigenpairs(walk, components, count - contrasts, std::max(options.Tolerance, 1e-13))
     : Eigenpairs{};
+  Embedding map{ std::vector<double>(contrasts + 1, 1.0), std::vector<double>(contrasts + 1, 0.0),
+    Points(size, options.Coordinates), {}, law, {} };
+  ContrastComponents(components, law, contrasts, map.Coordinates);
   for (int k = 0; k < count - contrasts; ++k)
   {
     map.Eigenvalues.push_back(std::min(pairs.Values[k], 1.0));

@@ -252,6 +252,30 @@ double Growth(double value, double low, double cut)
 {
   return std::acosh(std::max(1 + 2 * (value - cut) / (cut - low), 1 + 1e-15));
 }
+
+int Padded(int width)
+{
+  return (width + 7) / 8 * 8;
+}
+
+int FirstWidth(int count)
+{
+  return Padded(count + std::max(5, count / 3));
+}
+
+bool Fits(int width, int size)
+{
+  return width <= MaximumWidth && 1.0 * width * size <= MaximumBlock;
+}
+}
+
+void CheckEigenpairsFit(int count, int size)
+{
+  if (!Fits(FirstWidth(count), size))
+  {
+    throw InvalidInput("NumberOfCoordinates is too large: ", count, " eigenvectors of ", size,
+      " points would pass the limit on memory. Lower it.");
+  }
 }
 
 Eigenpairs LargestEigenpairs(
@@ -259,15 +283,8 @@ Eigenpairs LargestEigenpairs(
 {
   const int size = walk.Size();
   const int free = size - static_cast<int>(components.Sizes.size());
-  const auto padded = [](int width) { return (width + 7) / 8 * 8; };
-  const auto fits = [&](int width)
-  { return width <= MaximumWidth && 1.0 * width * size <= MaximumBlock; };
-  int width = padded(count + std::max(5, count / 3));
-  if (!fits(width))
-  {
-    throw InvalidInput("NumberOfCoordinates is too large: ", count, " eigenvectors of ", size,
-      " points would pass the limit on memory. Lower it.");
-  }
+  CheckEigenpairsFit(count, size);
+  int width = FirstWidth(count);
 
   Operator a(walk, components);
   if (size <= DenseSize || 3 * width > free)
@@ -308,11 +325,11 @@ Eigenpairs LargestEigenpairs(
       // Either close eigenvalues run past the end of the block, or the floor is too high.
       slowRounds = 0;
       low = std::max(std::min(low, ritz.Values[width - 1] - 2 * ritz.Residuals[width - 1]), -1.0);
-      if (!fits(padded(width + width / 2)))
+      if (!Fits(Padded(width + width / 2), size))
       {
         break;
       }
-      width = padded(width + width / 2);
+      width = Padded(width + width / 2);
       if (3 * width > free)
       {
         return SolveDensely(a, size, count);

@@ -15,6 +15,9 @@ struct Eigenpairs
   bool Converged = true;
 };
 
+/// Throws if `count` vectors of this size would pass the limit on memory.
+void CheckEigenpairsFit(int count, int size);
+
 /// The algebraically largest eigenpairs of a walk's symmetric form, after the eigenvalue 1 that
 /// each component has. `count` is positive, and at most the points less the components.
 ///

@@ -47,11 +47,14 @@ SparseMatrix SparseMatrix::FromRows(
   if (1.0 * size * size > MaximumEntries)
   {
     std::vector<Entry> sample;
+    double entries = 0;
     for (int k = 0; k < samples; ++k)
     {
+      sample.clear();
       make(static_cast<int>(1.0 * k * size / samples), sample);
+      entries += static_cast<double>(sample.size());
     }
-    check(static_cast<double>(sample.size()) * size / samples);
+    check(entries * size / samples);
   }
 
   constexpr std::size_t chunk = 256;
