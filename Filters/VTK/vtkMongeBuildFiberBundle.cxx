@@ -30,6 +30,7 @@ void vtkMongeBuildFiberBundle::Execute(monge::Call& call)
   {
     throw monge::InvalidInput("Choose point arrays for BaseCoordinates and FiberCoordinates.");
   }
+  monge::Validate(monge::ReadPositions(input), "Input");
   const monge::Points base = monge::ReadPointArray(input, this->ArrayName(0), "Input");
   const monge::Bundle bundle = monge::BuildBundle(this->Host(), base,
     monge::ReadPointArray(input, this->ArrayName(1), "Input"), this->BaseNeighbors);

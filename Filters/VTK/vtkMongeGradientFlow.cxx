@@ -101,11 +101,13 @@ void vtkMongeGradientFlow::Forget()
 
 void vtkMongeGradientFlow::Execute(monge::Call& call)
 {
+  monge::RequireNonNegative("CacheSize", this->CacheSize);
+  monge::RequireNonNegative("NumberOfTrajectories", this->NumberOfTrajectories);
   if (!this->State)
   {
     this->State = std::make_unique<Internals>(this->ReadProblem(call),
       monge::FlowOptions{ this->TimeStep, this->Duration, this->CacheSize * 0x1p20,
-        static_cast<std::size_t>(std::max(this->NumberOfTrajectories, 0)) });
+        static_cast<std::size_t>(this->NumberOfTrajectories) });
   }
   monge::GradientFlow& flow = this->State->Flow;
   const monge::GradientFlow::Frame& frame = flow.At(call.Step);

@@ -81,9 +81,9 @@ int vtkMongeHorizontalDiffusionMap::RequestInformation(
 void vtkMongeHorizontalDiffusionMap::Execute(monge::Call& call)
 {
   const monge::DiffusionOptions options = this->Options();
-  if (this->KernelImageSize > LargestImage)
+  if (this->KernelImageSize < 0 || this->KernelImageSize > LargestImage)
   {
-    throw monge::InvalidInput("KernelImageSize must be at most ", LargestImage, ".");
+    throw monge::InvalidInput("KernelImageSize must be between 0 and ", LargestImage, ".");
   }
   vtkDataSet* input = monge::SingleDataSet(call.Input());
   const monge::Bundle bundle = monge::ReadBundle(input);

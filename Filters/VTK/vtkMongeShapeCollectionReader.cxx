@@ -105,6 +105,11 @@ void vtkMongeShapeCollectionReader::Execute(monge::Call& call)
     {
       faults += monge::Text("\n  ", file, ": ", error.what(), ".");
     }
+    catch (const std::bad_alloc&)
+    {
+      faults +=
+        monge::Text("\n  ", file, ": it needs, or claims to need, more memory than there is.");
+    }
   }
   if (!faults.empty())
   {

@@ -29,8 +29,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace monge;
   const std::string bytes(data, data + size);
   Try([&] { ParseOff(bytes); });
-  Try([&] { CheckPly(bytes); });
+  Try([&] { CheckedPly(bytes); });
   Try([&] { CheckStl(bytes); });
+  Try([&] { CheckObj(bytes); });
   Try([&] { CheckLegacyVtk(bytes); });
   Try(
     [&]

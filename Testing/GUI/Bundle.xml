@@ -12,7 +12,6 @@
   <pqevent object="pqClientMainWindow/pipelineBrowserDock/pipelineBrowser" command="mouseRelease" arguments="1,0,0,30,10,/0:0/0:0"/>
   <pqevent object="pqClientMainWindow/menubar" command="activate" arguments="menuFilters"/>
   <pqevent object="pqClientMainWindow/menubar/menuFilters/MongeKit" command="activate" arguments="HorizontalHeatFlow"/>
-  <pqevent object="pqClientMainWindow/SelectInputDialog/buttonBox/1QPushButton0" command="activate" arguments=""/>
   <pqevent object="pqClientMainWindow/propertiesDock/propertiesPanel/Accept" command="activate" arguments=""/>
   <pqevent object="pqClientMainWindow/VCRToolbar/actionVCRLastFrame" command="activate" arguments=""/>
   <pqcheck object="pqClientMainWindow/currentTimeToolbar/AnimationTimeWidget/timestepValue" property="value" arguments="30"/>

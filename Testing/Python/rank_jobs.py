@@ -50,19 +50,27 @@ def volume(extent):
     return simple.Wavelet(WholeExtent=extent, StandardDeviation=2)
 
 
+def pieces(source):
+    ranks = servermanager.vtkProcessModule.GetProcessModule().GetNumberOfLocalPartitions()
+    source.UpdatePipeline()
+    return [servermanager.Fetch(source, rank) for rank in range(ranks)]
+
+
 def by_rank(source):
     """Each rank's scalar result and number of points."""
-    table = servermanager.Fetch(
+    tables = pieces(
         simple.ProgrammableFilter(Input=source, OutputDataSetType="vtkTable", Script=TALLY)
     )
-    return column(table, "Value").copy(), column(table, "Points").copy()
+    return [np.hstack([column(table, name) for table in tables]) for name in ("Value", "Points")]
 
 
 def along(source, name):
     """An array at the distinct points, in the order of their positions."""
-    merged = servermanager.Fetch(simple.MergeBlocks(Input=source, MergePoints=0))
-    _, first = np.unique(positions(merged).round(4) + 0.0, axis=0, return_index=True)
-    return point_array(merged, name)[first]
+    parts = pieces(simple.MergeBlocks(Input=source, MergePoints=0))
+    parts = [part for part in parts if part.GetNumberOfPoints()]
+    x = np.vstack([positions(part) for part in parts])
+    _, first = np.unique(x.round(4) + 0.0, axis=0, return_index=True)
+    return np.vstack([point_array(part, name) for part in parts])[first]
 
 
 def run(folder):
@@ -71,7 +79,8 @@ def run(folder):
         Input=simple.Tetrahedralize(Input=volume([0, 8, 0, 6, 0, 4])), BuildIfRequired=0
     )
     image = volume([0, 9, 0, 7, 0, 5])
-    egg = simple.Superquadric(Toroidal=0, Scale=[1, 2, 3])
+    egg = simple.Transform(Input=simple.Sphere(ThetaResolution=18, PhiResolution=16))
+    egg.Transform.Scale = [1, 2, 3]
     turned = simple.Transform(Input=cloud())
     turned.Transform.Rotate = [20, 30, 100]
     shapes = simple.ShapeCollectionReader(Directory=folder, LabelsFile=f"{folder}/labels.csv")

@@ -1,10 +1,13 @@
 """The XML against the C++ classes, and against ParaView's two kinds of state."""
 
+from xml.etree import ElementTree
+
 import mongekit
 import pytest
 from paraview import servermanager, simple, smstate
-from pipelines import FILTERS, every_filter
+from pipelines import FILTERS, ROOT, every_filter
 from support import delete_all
+from vtkmodules.vtkCommonCore import vtkObject
 from vtkmodules.vtkFiltersSources import vtkSphereSource
 
 
@@ -14,10 +17,8 @@ def prototypes():
         yield manager.GetPrototypeProxy(
             "filters" if manager.HasDefinition("filters", name) else "sources", name
         )
-    losses = manager.NewDefinitionIterator("monge_losses")
-    while not losses.IsDoneWithTraversal():
-        yield manager.GetPrototypeProxy("monge_losses", losses.GetProxyName())
-        losses.GoToNextItem()
+    for loss in ElementTree.parse(ROOT / "ServerManagerXML/Losses.xml").iter("Proxy"):
+        yield manager.GetPrototypeProxy("monge_losses", loss.get("name"))
 
 
 def settings(proxy):
@@ -94,8 +95,8 @@ def test_every_property_survives_a_state(kind, tmp_path):
         # Python states update their pipelines, which these values make fail.
         unsettle(proxy)
     before = {name: described(proxy.SMProxy) for name, proxy in made.items()}
-    logged = servermanager.vtkObject.GetGlobalWarningDisplay()
-    servermanager.vtkObject.GlobalWarningDisplayOff()
+    logged = vtkObject.GetGlobalWarningDisplay()
+    vtkObject.GlobalWarningDisplayOff()
     try:
         if kind == "pvsm":
             simple.SaveState(str(tmp_path / "state.pvsm"))
@@ -107,7 +108,7 @@ def test_every_property_survives_a_state(kind, tmp_path):
             exec(script, {})
         assert {name: described(simple.FindSource(name).SMProxy) for name in made} == before
     finally:
-        servermanager.vtkObject.SetGlobalWarningDisplay(logged)
+        vtkObject.SetGlobalWarningDisplay(logged)
 
 
 def test_the_classes_work_in_an_ordinary_vtk_pipeline():

@@ -183,3 +183,43 @@ def test_a_garbled_file_is_read_or_named_but_never_crashes(tmp_path, name):
             refused += 1
     vtkObject.GlobalWarningDisplayOn()
     assert refused > 0
+
+
+TETRAHEDRON = "0 0 0\n1 0 0\n0 1 0\n0 0 1\n3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n"
+PLY = (
+    "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+    "property float z\nelement face 4\nproperty list uchar int vertex_indices\nend_header\n"
+) + TETRAHEDRON
+OBJ = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.ply", PLY.replace("\n", "\n\n")),
+        ("a.ply", PLY.replace("\n", "\r\n")),
+        ("a.ply", PLY.replace("vertex_indices", "vertex_index")),
+        ("a.ply", PLY.rstrip()),
+        ("a.obj", OBJ.replace("\n", "\r\n\r\n")),
+        ("a.obj", OBJ.replace("f 3 1 4", "f -2 -4 \\\n-1")),
+    ],
+)
+def test_a_text_mesh_as_people_save_it(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    assert area(output(read(tmp_path)).GetBlock(0)) == pytest.approx(1.5 + 3**0.5 / 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.ply", PLY.replace("3 2 0 3", "3 2 0 99999999"), "vertex"),
+        ("a.ply", PLY.replace("float z", "float w"), "x, y or z"),
+        ("a.obj", OBJ.replace("f 3 1 4", "f 3//1 1//1 4//99999999"), "vn"),
+        ("a.obj", OBJ.replace("f 3 1 4", "f 3// 1// 4//"), "slash"),
+        ("a.vtk", "# vtk DataFile Version 5\nmesh\nASCII\nDATASET POLYDATA\n", "first line"),
+    ],
+)
+def test_a_mesh_that_would_crash_vtk_s_reader_is_named(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    error = refusal(read(tmp_path))
+    assert name in error and cause in error

@@ -33,15 +33,15 @@ std::vector<std::vector<int>> Bundle::Members() const
   return members;
 }
 
-void Bundle::Check() const
+void Bundle::Check(const char* role) const
 {
-  Validate(this->FiberCoordinates, "Input");
+  Validate(this->FiberCoordinates, role);
   for (const Link& link : this->Links)
   {
     const bool weightIsGood = link.Weight >= 0 && std::isfinite(link.Weight);
     if (!weightIsGood || !(link.BaseDistance >= 0 && std::isfinite(link.BaseDistance)))
     {
-      throw InvalidInput("Input: the link between points ", link.From, " and ", link.To, " has ",
+      throw InvalidInput(role, ": the link between points ", link.From, " and ", link.To, " has ",
         weightIsGood ? "BaseDistance " : "Weight ", weightIsGood ? link.BaseDistance : link.Weight,
         ", which is negative or not finite. Remove such links with Threshold.");
     }

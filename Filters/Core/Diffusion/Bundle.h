@@ -31,7 +31,7 @@ struct Bundle
   std::vector<std::vector<int>> Members() const;
 
   /// Throws InvalidInput for no points, or numbers that are negative or not finite.
-  void Check() const;
+  void Check(const char* role = "Input") const;
 
   /// Throws InvalidInput if a bundle with this many links may not be built.
   static void CheckLinkCount(double links);

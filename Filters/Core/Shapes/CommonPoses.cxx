@@ -105,7 +105,8 @@ public:
   bool Review(const PairFitter& fitter, const Group& group, std::vector<double>& doubts)
   {
     constexpr double clearMargin = 0.5;
-    constexpr double aboutAsWell = 1.1;
+    // A family's differences from the rest are shared by its members, and do not average out.
+    const double aboutAsWell = group.size() > 2 ? 1.2 : 1.1;
     this->Choose(group);
     const std::vector<const Hypotheses*> voters = this->Voters([](int /*shape*/) { return true; });
     const double present = this->Objections(voters, Matrix3::Identity());

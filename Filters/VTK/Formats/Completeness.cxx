@@ -5,146 +5,21 @@
 #include "Formats/Words.h"
 
 #include <algorithm>
-#include <map>
-#include <vector>
+#include <array>
+#include <regex>
+#include <utility>
 
 namespace monge
 {
-namespace
-{
-struct Property
-{
-  std::size_t CountBytes; ///< 0 unless it is a list.
-  std::size_t ValueBytes;
-};
-
-struct Element
-{
-  std::string Name;
-  std::uint64_t Count;
-  std::vector<Property> Properties;
-};
-
-std::size_t PlyTypeBytes(std::string_view type)
-{
-  static const std::map<std::string_view, std::size_t> sizes{ { "char", 1 }, { "uchar", 1 },
-    { "int8", 1 }, { "uint8", 1 }, { "short", 2 }, { "ushort", 2 }, { "int16", 2 }, { "uint16", 2 },
-    { "int", 4 }, { "uint", 4 }, { "int32", 4 }, { "uint32", 4 }, { "float", 4 }, { "float32", 4 },
-    { "double", 8 }, { "float64", 8 } };
-  if (sizes.count(type) == 0)
-  {
-    throw InvalidInput("its header has a property of an unknown type");
-  }
-  return sizes.at(type);
-}
-
-std::uint64_t Unsigned(std::string_view bytes, bool bigEndian)
-{
-  std::uint64_t value = 0;
-  for (std::size_t k = 0; k < bytes.size(); ++k)
-  {
-    value = value << 8 | static_cast<unsigned char>(bytes[bigEndian ? k : bytes.size() - 1 - k]);
-  }
-  return value;
-}
-
-bool SkipTextItem(const Element& element, Words& words)
-{
-  if (!words.NextLine())
-  {
-    return false;
-  }
-  for (const Property& property : element.Properties)
-  {
-    for (auto count = property.CountBytes > 0 ? words.Number<std::uint32_t>() : 1; count > 0;
-         --count)
-    {
-      words.Number<double>();
-    }
-  }
-  return true;
-}
-
-bool SkipBinaryItem(const Element& element, bool bigEndian, std::string_view& body)
-{
-  for (const Property& property : element.Properties)
-  {
-    const std::uint64_t count =
-      property.CountBytes > 0 ? Unsigned(body.substr(0, property.CountBytes), bigEndian) : 1;
-    if (count > body.size() || property.CountBytes + count * property.ValueBytes > body.size())
-    {
-      return false;
-    }
-    body.remove_prefix(property.CountBytes + count * property.ValueBytes);
-  }
-  return true;
-}
-}
-
-void CheckPly(const std::string& bytes)
-{
-  Words words(bytes);
-  if (!words.NextLine() || words.Word() != "ply")
-  {
-    throw InvalidInput("it is not a PLY file");
-  }
-  std::string_view format;
-  std::vector<Element> elements;
-  for (std::string_view keyword; keyword != "end_header";)
-  {
-    if (!words.NextLine())
-    {
-      throw InvalidInput("it is truncated in its header");
-    }
-    keyword = words.Word();
-    if (keyword == "format")
-    {
-      format = words.Word();
-    }
-    else if (keyword == "element")
-    {
-      elements.push_back({ std::string(words.Word()), words.Number<std::uint64_t>(), {} });
-    }
-    else if (keyword == "property")
-    {
-      const std::string_view type = words.Word();
-      const Property property = type == "list"
-        ? Property{ PlyTypeBytes(words.Word()), PlyTypeBytes(words.Word()) }
-        : Property{ 0, PlyTypeBytes(type) };
-      if (elements.empty() || words.AtEndOfLine())
-      {
-        throw InvalidInput("its header has a property with no element or no name");
-      }
-      elements.back().Properties.push_back(property);
-    }
-  }
-  if (format != "ascii" && format != "binary_little_endian" && format != "binary_big_endian")
-  {
-    throw InvalidInput("its header names no known format");
-  }
-
-  std::string_view body = words.LaterLines();
-  for (const Element& element : elements)
-  {
-    for (std::uint64_t k = 0; k < element.Count; ++k)
-    {
-      if (element.Properties.empty() ||
-        !(format == "ascii" ? SkipTextItem(element, words)
-                            : SkipBinaryItem(element, format == "binary_big_endian", body)))
-      {
-        throw InvalidInput(
-          "it is truncated: it ends after ", k, " of the ", element.Count, " items of an element");
-      }
-    }
-  }
-}
-
 void CheckStl(const std::string& bytes)
 {
   constexpr std::size_t header = 84;
   constexpr std::size_t triangle = 50;
-  const std::uint64_t count =
-    bytes.size() >= header ? Unsigned(std::string_view(bytes).substr(header - 4, 4), false) : 1;
+  std::uint64_t count = bytes.size() >= header ? 0 : 1;
+  for (std::size_t k = 1; k <= 4 && bytes.size() >= header; ++k)
+  {
+    count = count << 8 | static_cast<unsigned char>(bytes[header - k]);
+  }
   const bool text = bytes.find('\0') == std::string::npos;
   if (text ? Lower(bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 1000)))
                .find("endsolid") == std::string::npos
@@ -154,8 +29,60 @@ void CheckStl(const std::string& bytes)
   }
 }
 
+void CheckObj(const std::string& bytes)
+{
+  const std::array<std::string_view, 3> kinds{ "v", "vt", "vn" };
+  std::array<long long, 3> counts{};
+  std::array<long long, 3> highest{};
+  bool continued = false;
+  for (Words words(bytes, '#'); words.NextLine();)
+  {
+    const std::string_view keyword = std::exchange(continued, false) ? "f" : words.Word();
+    if (const auto* kind = std::find(kinds.begin(), kinds.end(), keyword); kind != kinds.end())
+    {
+      ++counts[kind - kinds.begin()];
+    }
+    while ((keyword == "f" || keyword == "l" || keyword == "p") && !words.AtEndOfLine())
+    {
+      std::string_view corner = words.Word();
+      continued = corner == "\\";
+      if (corner.back() == '/')
+      {
+        throw InvalidInput("a face has an index that ends in a slash, which VTK would misread");
+      }
+      for (std::size_t k = 0; k < kinds.size() && !continued && !corner.empty(); ++k)
+      {
+        const std::string_view part = corner.substr(0, corner.find('/'));
+        corner.remove_prefix(std::min(part.size() + 1, corner.size()));
+        if (part.empty() && k > 0)
+        {
+          continue;
+        }
+        // Indices count from 1, or back from the latest entry.
+        const long long index = words.Parse<int>(part);
+        highest[k] = std::max(highest[k], index);
+        if (index == 0 || -index > counts[k])
+        {
+          throw InvalidInput("a face names an entry of ", kinds[k], " that the file does not have");
+        }
+      }
+    }
+  }
+  for (std::size_t k = 0; k < kinds.size(); ++k)
+  {
+    if (highest[k] > counts[k])
+    {
+      throw InvalidInput("a face names an entry of ", kinds[k], " that the file does not have");
+    }
+  }
+}
+
 void CheckLegacyVtk(const std::string& bytes)
 {
+  if (!std::regex_search(bytes.substr(0, 64), std::regex(R"(^# vtk DataFile Version \d\.\d\s)")))
+  {
+    throw InvalidInput("its first line is not that of a legacy VTK file");
+  }
   const bool text = Lower(bytes.substr(0, 1024)).find("\nbinary") == std::string::npos;
   std::uint64_t owed = 0; // Numbers that the last keyword has promised.
   std::uint64_t counts[2] = {};

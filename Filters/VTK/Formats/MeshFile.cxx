@@ -44,8 +44,9 @@ public:
   std::string Error;
 };
 
+/// `source` is the file's path or, for PLY, its contents.
 template <class Reader>
-auto Read(const std::string& path)
+auto Read(const std::string& source)
 {
   vtkNew<Reader> reader;
   vtkNew<Listener> listener;
@@ -59,8 +60,13 @@ auto Read(const std::string& path)
   if constexpr (std::is_same_v<Reader, vtkPLYReader>)
   {
     reader->SetDuplicatePointsForFaceTexture(false);
+    reader->ReadFromInputStringOn();
+    reader->SetInputString(source);
   }
-  reader->SetFileName(path.c_str());
+  else
+  {
+    reader->SetFileName(source.c_str());
+  }
   reader->Update();
   if (!listener->Error.empty())
   {
@@ -125,8 +131,7 @@ vtkSmartPointer<vtkPolyData> ReadMeshFile(const std::string& path)
   vtkSmartPointer<vtkPolyData> mesh;
   if (extension == ".ply")
   {
-    CheckPly(bytes);
-    mesh = Read<vtkPLYReader>(path);
+    mesh = Read<vtkPLYReader>(CheckedPly(bytes));
   }
   else if (extension == ".stl")
   {
@@ -142,9 +147,14 @@ vtkSmartPointer<vtkPolyData> ReadMeshFile(const std::string& path)
   {
     mesh = FromOff(bytes);
   }
+  else if (extension == ".obj")
+  {
+    CheckObj(bytes);
+    mesh = Read<vtkOBJReader>(path);
+  }
   else
   {
-    mesh = extension == ".obj" ? Read<vtkOBJReader>(path) : Read<vtkXMLPolyDataReader>(path);
+    mesh = Read<vtkXMLPolyDataReader>(path);
   }
   for (vtkCellArray* cells :
     { mesh->GetVerts(), mesh->GetLines(), mesh->GetPolys(), mesh->GetStrips() })

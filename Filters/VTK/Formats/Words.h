@@ -53,7 +53,12 @@ public:
   template <class T>
   T Number()
   {
-    const std::string_view word = this->Word();
+    return this->Parse<T>(this->Word());
+  }
+
+  template <class T>
+  T Parse(std::string_view word) const
+  {
     if (word.empty())
     {
       throw InvalidInput("its line ", this->LineNumber, " is truncated");

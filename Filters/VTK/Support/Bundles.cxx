@@ -96,10 +96,12 @@ Bundle ReadBundle(vtkDataSet* data, const char* role)
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
 
+  Points positions = ReadPositions(data);
+  Validate(positions, role);
   Bundle bundle{ static_cast<int>(names.size()), {},
     data->GetPointData()->GetArray("FiberCoordinates") != nullptr
       ? ReadPointArray(data, "FiberCoordinates", role)
-      : ReadPositions(data),
+      : std::move(positions),
     {}, names };
   for (const double id : ids.Values)
   {
@@ -133,6 +135,7 @@ Bundle ReadBundle(vtkDataSet* data, const char* role)
     throw InvalidInput(role, " has ", bundle.FiberCount,
       " fibers but no links between them. PLY and STL files drop them: save a bundle as VTP.");
   }
+  bundle.Check(role);
   return bundle;
 }
 
