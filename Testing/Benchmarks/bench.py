@@ -14,17 +14,18 @@ import report
 from bench_ranks import ranks
 from bench_registration import register
 from bench_shapes import eigen, shapes
+from bench_sizes import sizes
 from ours import Array, Result
 from report import Row
 from scipy.spatial.distance import cdist
 from session import Peers, Session, Truth, best_of
 
 
-def cases(session: Session, *sizes: int) -> Iterator[tuple[str, inputs.Pair]]:
+def cases(session: Session, *counts: int) -> Iterator[tuple[str, inputs.Pair]]:
     """The generated inputs at each size, then the real scans if they are at hand."""
     for name, make in inputs.GENERATED.items():
         if name == "apart" or not session.short:
-            yield from ((name, make(size)) for size in session.sizes(*sizes))
+            yield from ((name, make(size)) for size in session.sizes(*counts))
     if os.environ.get("MONGEKIT_EXTERNAL_DATA") and not session.short:
         yield from ((name, load(0)) for name, load in inputs.SCANS.items())
 
@@ -138,7 +139,8 @@ def exact(session: Session) -> None:
 
 SECTIONS: dict[str, Callable[[Session], None]] = {
     section.__name__: section
-    for section in (dense, sinkhorn, flow, kernels, chamfer, exact, shapes, eigen, register, ranks)
+    for section in (dense, sinkhorn, flow, kernels, chamfer, exact)
+    + (shapes, eigen, register, ranks, sizes)
 }
 
 

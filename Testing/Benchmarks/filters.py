@@ -36,6 +36,23 @@ def timed(*sources: Any) -> float:
     return time.perf_counter() - start
 
 
+def peak_memory() -> str:
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
+
+
+def surfaces(name: str, size: int) -> list[Any]:
+    """Samples of a sphere, and of an ellipsoid apart from it or else of the same sphere."""
+    sphere = simple.Sphere(Radius=0.3, ThetaResolution=200, PhiResolution=200)
+    other = simple.Transform(Input=sphere)
+    if name == "apart":
+        other.Transform.Scale = [0.35 / 0.3, 0.25 / 0.3, 0.5]
+        other.Transform.Translate = [0.2, 0.15, 0.1]
+    return [
+        simple.SampleDensity(Input=surface, NumberOfPoints=size, Seed=seed)
+        for seed, surface in enumerate((sphere, other))
+    ]
+
+
 def pipeline(name: str, count: str = "0") -> dict[str, Any]:
     """Reading, matching, the horizontal diffusion map and the atlas."""
     if name == "generated":
@@ -51,7 +68,7 @@ def pipeline(name: str, count: str = "0") -> dict[str, Any]:
             simple.HorizontalDiffusionMap(Input=bundle, NumberOfThreads=1),
             simple.ShapeAtlas(Input=match, Bundle=bundle, NumberOfThreads=1),
         )
-    notes = [f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"]
+    notes = [peak_memory()]
     notes += [f"{key} {value:.3g}" for key, value in atlas_scores.scores(shapes, match).items()]
     if name != "generated":
         table = output(simple.ShapeSpace(Input=simple.OutputPort(match, 2), Bundle=bundle), 1)
@@ -127,15 +144,7 @@ def shared(name: str, size: str) -> dict[str, Any]:
             inputs = [atlas_scores.open_folder(Path(folder))]
             source = simple.MatchShapes(Input=inputs[0], NumberOfThreads=1)
         else:
-            sphere = simple.Sphere(Radius=0.3, ThetaResolution=200, PhiResolution=200)
-            other = simple.Transform(Input=sphere)
-            if name == "apart":
-                other.Transform.Scale = [0.35 / 0.3, 0.25 / 0.3, 0.5]
-                other.Transform.Translate = [0.2, 0.15, 0.1]
-            inputs = [
-                simple.SampleDensity(Input=surface, NumberOfPoints=int(size), Seed=seed)
-                for seed, surface in enumerate((sphere, other))
-            ]
+            inputs = surfaces(name, int(size))
             source = simple.PointCloudDistance(
                 Input=inputs[0], Target=inputs[1], Lengths="Absolute", NumberOfThreads=1
             )
@@ -145,6 +154,17 @@ def shared(name: str, size: str) -> dict[str, Any]:
         start = time.perf_counter()
         source.UpdatePipeline()
         return {"seconds": time.perf_counter() - start}
+
+
+def sized(name: str, loss: str, size: str) -> dict[str, Any]:
+    """A filter with its defaults. One with time steps gives its last."""
+    x, y = surfaces("apart", int(size))
+    timed(x, y)
+    inputs = {"DiffusionMap": {"Input": y}, "WassersteinBarycenter": {"Input": [x, y]}}
+    source = getattr(simple, name)(**inputs.get(name, {"Input": x, "Target": y, "Loss": loss}))
+    start = time.perf_counter()
+    source.UpdatePipeline(max(source.TimestepValues, default=0) if "Flow" in name else 0)
+    return {"seconds": time.perf_counter() - start, "note": peak_memory()}
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ def test_every_property_survives_a_state(kind, tmp_path):
             delete_all()
             servermanager.LoadState(str(tmp_path / "state.pvsm"))
         else:
-            script = smstate.get_state(skipRenderingComponents=True)
+            script = smstate.get_state()
             delete_all()
             exec(script, {})
         assert {name: described(simple.FindSource(name).SMProxy) for name in made} == before

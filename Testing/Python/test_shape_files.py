@@ -7,7 +7,7 @@ import pytest
 from atlas_scores import blocks, families, open_folder
 from paraview import simple
 from support import column, field, messages, output, positions, refusal, warnings
-from vtkmodules.vtkCommonCore import vtkObject
+from vtkmodules.vtkCommonCore import vtkLogger
 from vtkmodules.vtkFiltersCore import vtkMassProperties, vtkTriangleFilter
 from vtkmodules.vtkIOGeometry import vtkOBJWriter, vtkSTLWriter
 from vtkmodules.vtkIOLegacy import vtkPolyDataWriter
@@ -26,6 +26,8 @@ WRITERS = {
     "text.vtk": (vtkPolyDataWriter, "SetFileTypeToASCII"),
     "molaire é 1.vtp": (vtkXMLPolyDataWriter, "SetDataModeToAscii"),
     "binary.vtp": (vtkXMLPolyDataWriter, "SetDataModeToAppended"),
+    "inline.vtp": (vtkXMLPolyDataWriter, "SetDataModeToBinary"),
+    "raw.vtp": (vtkXMLPolyDataWriter, "EncodeAppendedDataOff"),
     "mesh.obj": (vtkOBJWriter, "Modified"),
 }
 
@@ -86,7 +88,7 @@ def test_every_bad_mesh_is_named_at_once(tmp_path):
         "cut.off": (PYRAMID[:40], "truncated"),
         "huge.off": ("OFF\n4000000000 1 0\n0 0 0\n", "truncated"),
         "huge.ply": (
-            "ply\nformat ascii 1.0\nelement vertex 2000000000\nproperty float x\nend_header\n",
+            PLY.replace("vertex 4", "vertex 2000000000"),
             "truncated",
         ),
         "index.off": (PYRAMID.replace("3 3 0 4", "3 3 0 9"), "vertex"),
@@ -169,7 +171,7 @@ def test_a_garbled_file_is_read_or_named_but_never_crashes(tmp_path, name):
     whole, random = (tmp_path / name).read_bytes(), np.random.default_rng(0)
     reader = read(tmp_path)
     refused = 0
-    vtkObject.GlobalWarningDisplayOff()  # The readers' helpers log errors of their own.
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)  # VTK's helpers log errors of their own.
     for _ in range(int(os.environ.get("MONGEKIT_GARBLINGS", 150))):
         # Most damage goes to the header, where it does most harm.
         at = int(len(whole) * random.random() ** 4)
@@ -181,7 +183,7 @@ def test_a_garbled_file_is_read_or_named_but_never_crashes(tmp_path, name):
         if error := messages(reader, "ErrorEvent"):
             assert name in error
             refused += 1
-    vtkObject.GlobalWarningDisplayOn()
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_WARNING)
     assert refused > 0
 
 

@@ -44,28 +44,32 @@ public:
   std::string Error;
 };
 
-/// `source` is the file's path or, for PLY, its contents.
 template <class Reader>
-auto Read(const std::string& source)
+auto Read(const std::string& path, const std::string& bytes)
 {
   vtkNew<Reader> reader;
   vtkNew<Listener> listener;
   reader->AddObserver(vtkCommand::ErrorEvent, listener);
   reader->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, listener);
-  if constexpr (std::is_same_v<Reader, vtkXMLPolyDataReader>)
-  {
-    reader->SetParserErrorObserver(listener);
-    reader->SetReaderErrorObserver(listener);
-  }
   if constexpr (std::is_same_v<Reader, vtkPLYReader>)
   {
     reader->SetDuplicatePointsForFaceTexture(false);
     reader->ReadFromInputStringOn();
-    reader->SetInputString(source);
+    reader->SetInputString(CheckedPly(bytes));
   }
   else
   {
-    reader->SetFileName(source.c_str());
+    reader->SetFileName(path.c_str());
+  }
+  if constexpr (std::is_same_v<Reader, vtkXMLPolyDataReader>)
+  {
+    reader->SetParserErrorObserver(listener);
+    reader->SetReaderErrorObserver(listener);
+    reader->UpdateInformation();
+    if (listener->Error.empty())
+    {
+      CheckVtp(reader->GetXMLParser(), bytes);
+    }
   }
   reader->Update();
   if (!listener->Error.empty())
@@ -109,9 +113,9 @@ vtkSmartPointer<vtkPolyData> FromLegacy(const std::string& path, const std::stri
 {
   if (Lower(bytes.substr(0, 1024)).find("dataset unstructured_grid") == std::string::npos)
   {
-    return Read<vtkPolyDataReader>(path);
+    return Read<vtkPolyDataReader>(path, bytes);
   }
-  const auto grid = Read<vtkUnstructuredGridReader>(path);
+  const auto grid = Read<vtkUnstructuredGridReader>(path, bytes);
   CheckCells(grid->GetCells(), grid->GetNumberOfPoints());
   vtkNew<vtkDataSetSurfaceFilter> surface;
   surface->SetInputData(grid);
@@ -131,12 +135,12 @@ vtkSmartPointer<vtkPolyData> ReadMeshFile(const std::string& path)
   vtkSmartPointer<vtkPolyData> mesh;
   if (extension == ".ply")
   {
-    mesh = Read<vtkPLYReader>(CheckedPly(bytes));
+    mesh = Read<vtkPLYReader>(path, bytes);
   }
   else if (extension == ".stl")
   {
     CheckStl(bytes);
-    mesh = Read<vtkSTLReader>(path);
+    mesh = Read<vtkSTLReader>(path, bytes);
   }
   else if (extension == ".vtk")
   {
@@ -150,11 +154,11 @@ vtkSmartPointer<vtkPolyData> ReadMeshFile(const std::string& path)
   else if (extension == ".obj")
   {
     CheckObj(bytes);
-    mesh = Read<vtkOBJReader>(path);
+    mesh = Read<vtkOBJReader>(path, bytes);
   }
   else
   {
-    mesh = Read<vtkXMLPolyDataReader>(path);
+    mesh = Read<vtkXMLPolyDataReader>(path, bytes);
   }
   for (vtkCellArray* cells :
     { mesh->GetVerts(), mesh->GetLines(), mesh->GetPolys(), mesh->GetStrips() })
