@@ -14,6 +14,8 @@
 #include "vtkPolyData.h"
 #include "vtkStreamingDemandDrivenPipeline.h"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 
 using monge::ForEachInput;
@@ -122,7 +124,7 @@ void vtkMongeAlgorithm::Warn(const monge::Report& report)
   }
   for (const std::string& warning : report.Warnings)
   {
-    vtkWarningMacro(<< warning);
+    vtkWarningMacro(<< utf8::replace_invalid(warning));
   }
 }
 
@@ -367,7 +369,8 @@ int vtkMongeAlgorithm::RequestData(
   }
   catch (const std::exception& error)
   {
-    vtkErrorMacro(<< monge::Explain(error));
+    // A message may quote a damaged file, and Python drops one that is not UTF-8.
+    vtkErrorMacro(<< utf8::replace_invalid(monge::Explain(error)));
   }
   if (this->State->Ranks)
   {

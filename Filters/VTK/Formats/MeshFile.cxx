@@ -65,14 +65,13 @@ auto Read(const std::string& path, const std::string& bytes)
   {
     reader->SetParserErrorObserver(listener);
     reader->SetReaderErrorObserver(listener);
-    reader->UpdateInformation();
-    if (listener->Error.empty())
+    if (reader->GetExecutive()->UpdateInformation() != 0 && listener->Error.empty())
     {
       CheckVtp(reader->GetXMLParser(), bytes);
     }
   }
-  reader->Update();
-  if (!listener->Error.empty())
+  // The listener hears nothing if the program has turned VTK's messages off.
+  if (reader->GetExecutive()->Update() == 0 || !listener->Error.empty())
   {
     throw InvalidInput("it is truncated or malformed (", listener->Error, ")");
   }

@@ -80,9 +80,9 @@ void CheckVtp(vtkXMLDataParser* parsed, std::string_view bytes)
     }
     else if (compressed && Attribute(element, "format") == "binary")
     {
-      const std::string_view text = element->GetCharacterData();
-      blocks = BlockCount(
-        root, text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size())), false);
+      const std::size_t at =
+        bytes.find_first_not_of("> \t\r\n", bytes.find('>', element->GetXMLByteIndex()));
+      blocks = BlockCount(root, bytes.substr(std::min(at, bytes.size())), false);
     }
     if (blocks > size)
     {
