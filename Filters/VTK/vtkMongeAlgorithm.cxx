@@ -164,7 +164,7 @@ int vtkMongeAlgorithm::RequestInformation(
   }
   catch (const std::exception&)
   {
-    // RequestData reports it, and can also empty the outputs.
+    times.clear(); // RequestData reports it, and can also empty the outputs.
   }
   this->State->PlaysInTime = !times.empty();
   if (times.empty())

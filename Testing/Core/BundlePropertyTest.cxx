@@ -86,10 +86,10 @@ TEST_P(AnyBundle, RenumberingPointsFibersAndLinksChangesNothing)
   for (int k = 0; k < 4; ++k)
   {
     const std::vector<int>& to = k == 0 ? points : fibers;
-    std::vector<double> back;
-    for (std::size_t n = 0; n < to.size() * to.size(); ++n)
+    std::vector<double> back(to.size() * to.size());
+    for (std::size_t n = 0; n < back.size(); ++n)
     {
-      back.push_back(after.Between[k][to[n / to.size()]][to[n % to.size()]]);
+      back[n] = after.Between[k][to[n / to.size()]][to[n % to.size()]];
     }
     EXPECT_LT(RelativeError(back, before.Between[k].Values), 1e-6) << "map " << k;
   }

@@ -169,6 +169,7 @@ TEST_F(Diffusion, UnequalFibersAreLinkedByEitherPick)
   const Bundle bundle = BuildBundle(
     this->Host, Line({ 0, 2, 2, 0, 2 }).Positions, Line({ 0, 0.1, 0.3, 1, 1 }).Positions, 1);
   std::vector<std::tuple<int, int, double, double>> links;
+  links.reserve(bundle.Links.size());
   for (const Link& link : bundle.Links)
   {
     links.emplace_back(link.From, link.To, link.Weight, link.BaseDistance);

@@ -38,6 +38,7 @@ double CostOnALine(const Measure& x, const Measure& y)
   const auto sorted = [](const Measure& measure)
   {
     std::vector<std::pair<double, double>> items;
+    items.reserve(measure.Size());
     for (std::size_t i = 0; i < measure.Size(); ++i)
     {
       items.emplace_back(measure.Positions[i][0], measure.Weights[i]);

@@ -16,6 +16,7 @@ constexpr std::size_t Guard = 16;
 #endif
 }
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
 HostRuntime::HostRuntime(Order order, std::shared_ptr<DeviceLog> log)
   : Schedule(order)
   , Log(log ? std::move(log) : std::make_shared<DeviceLog>())
@@ -42,9 +43,9 @@ void HostRuntime::Free(void* memory)
 void HostRuntime::CountTransfer(const void* device, std::size_t bytes)
 {
   const char* start = static_cast<const char*>(device);
-  auto owner = this->Log->Live.upper_bound(start);
+  const auto owner = std::make_reverse_iterator(this->Log->Live.upper_bound(start));
   const bool inside =
-    owner != this->Log->Live.begin() && (--owner, start + bytes <= owner->first + owner->second);
+    owner != this->Log->Live.rend() && start + bytes <= owner->first + owner->second;
   if (bytes > 0 && !inside)
   {
     throw std::logic_error("A copy leaves the device's memory.");

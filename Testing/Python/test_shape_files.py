@@ -172,7 +172,7 @@ def test_a_garbled_file_is_read_or_named_but_never_crashes(tmp_path, name):
     reader = read(tmp_path)
     refused = 0
     vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)  # VTK's helpers log errors of their own.
-    for _ in range(int(os.environ.get("MONGEKIT_GARBLINGS", 150))):
+    for _ in range(int(os.environ.get("MONGEKIT_GARBLINGS", 500))):
         # Most damage goes to the header, where it does most harm.
         at = int(len(whole) * random.random() ** 4)
         patch = random.choice(

@@ -79,10 +79,10 @@ Barycenter FindBarycenter(Backend& backend, const LossRecipe& recipe,
   {
     throw InvalidInput("Input is empty: it has no clouds.");
   }
-  if (options.Count.value_or(1) < 1 || options.Count.value_or(1) > mostPoints)
+  if (const auto count = options.Count.value_or(1); count < 1 || count > mostPoints)
   {
     throw InvalidInput(
-      "NumberOfPoints must be between 0 and ", mostPoints, ", but is ", *options.Count, ".");
+      "NumberOfPoints must be between 0 and ", mostPoints, ", but is ", count, ".");
   }
   if (!recipe.IsTransport)
   {

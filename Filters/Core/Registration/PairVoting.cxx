@@ -33,10 +33,8 @@ void ForPairs(const Scan& scan, std::size_t i, double sign, double reach, const 
   const Matrix3 axes = Linear(frame);
   const auto bin = [](double sine)
   {
-    return std::min(
-      static_cast<int>(
-        (std::asin(std::clamp<float>(sine, -1, 1)) / M_PI + 0.5) * (Angles - 1) + 0.5),
-      Angles - 1);
+    const double share = std::asin(std::clamp<float>(sine, -1, 1)) / M_PI + 0.5;
+    return std::min(static_cast<int>(std::lround(share * (Angles - 1))), Angles - 1);
   };
   for (std::size_t j = 0; j < scan.Sites.Size(); ++j)
   {

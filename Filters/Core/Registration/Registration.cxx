@@ -184,6 +184,7 @@ private:
 
   void UnderLoss(const MotionOptions& model, Trail& trail, Report& report) const
   {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only called if there is a loss.
     const LossFit fit{ this->Device, *this->Options.Loss, this->Options.Comparing, this->Flat,
       this->Size };
     const bool paired = PairsByIndex(this->Options);

@@ -24,6 +24,7 @@ Grid CellsOf(const Points& points, double cell)
       byAxis[d * count + i] = std::clamp(points[i][d] / cell + 0.37, -1e14, 1e14);
     }
   }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): no number of cells is too many.
   return *Rasterize({ byAxis.data(), static_cast<int>(count), 3 }, 1, HUGE_VAL);
 }
 

@@ -75,7 +75,7 @@ auto Read(const std::string& path, const std::string& bytes)
   {
     throw InvalidInput("it is truncated or malformed (", listener->Error, ")");
   }
-  const auto copy = vtk::TakeSmartPointer(reader->GetOutput()->NewInstance());
+  auto copy = vtk::TakeSmartPointer(reader->GetOutput()->NewInstance());
   copy->ShallowCopy(reader->GetOutput());
   return copy;
 }

@@ -59,6 +59,7 @@ std::pair<std::size_t, std::vector<int>> MatchRows(
   for (std::size_t column = 0; column < table.Headers.size(); ++column)
   {
     std::vector<int> owners;
+    owners.reserve(table.Rows.size());
     for (const TextTable::Row& row : table.Rows)
     {
       owners.push_back(index(row[column]));
@@ -211,7 +212,8 @@ std::vector<Landmark> ReadLandmarks(const TextTable& table, const Names& shapes,
       {} };
     for (int d = 0; d < 3; ++d)
     {
-      landmark.Position[d] = axes[d] ? table.Number(row, *axes[d]) : 0;
+      const auto axis = axes[d];
+      landmark.Position[d] = axis ? table.Number(row, *axis) : 0;
     }
     if (!seen.emplace(landmark.Shape, landmark.Name).second)
     {

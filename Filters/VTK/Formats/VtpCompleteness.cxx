@@ -19,27 +19,29 @@ std::string_view Attribute(vtkXMLDataElement* element, const char* name)
   return value != nullptr ? value : "";
 }
 
-/// The first word of a compressed array, which is its number of blocks.
-double BlockCount(vtkXMLDataElement* root, std::string_view data, bool raw)
+/// A compressed array starts with its number of blocks, their size, and the size of a short last
+/// one.
+bool HasSoundBlocks(vtkXMLDataElement* root, std::string_view data, bool raw)
 {
-  std::array<unsigned char, 9> word{};
+  std::array<unsigned char, 24> header{};
   const auto* start = reinterpret_cast<const unsigned char*>(data.data());
   if (raw)
   {
-    std::copy_n(start, std::min(word.size(), data.size()), word.begin());
+    std::copy_n(start, std::min(header.size(), data.size()), header.begin());
   }
   else
   {
-    vtkBase64Utilities::DecodeSafely(start, data.size(), word.data(), word.size());
+    vtkBase64Utilities::DecodeSafely(start, data.size(), header.data(), header.size());
   }
-  const int size = Attribute(root, "header_type") == "UInt64" ? 8 : 4;
+  const int width = Attribute(root, "header_type") == "UInt64" ? 8 : 4;
   const bool big = Attribute(root, "byte_order") == "BigEndian";
-  double count = 0;
-  for (int k = 0; k < size; ++k)
+  std::array<std::uint64_t, 3> words{};
+  for (int k = 0; k < 3 * width; ++k)
   {
-    count = 256 * count + word[big ? k : size - 1 - k];
+    words[k / width] |= std::uint64_t{ header[k] } << 8 * (big ? width - 1 - k % width : k % width);
   }
-  return count;
+  const auto [count, size, last] = words;
+  return count == 0 ? last == 0 || last == size : count <= data.size() && size > 0 && last <= size;
 }
 }
 
@@ -61,32 +63,27 @@ void CheckVtp(vtkXMLDataParser* parsed, std::string_view bytes)
     }
     for (int k = 0; k < element->GetNumberOfAttributes(); ++k)
     {
-      const std::string_view name = element->GetAttributeName(k);
+      const std::string name = element->GetAttributeName(k);
       double count = 0;
-      if (name.rfind("NumberOf", 0) == 0 && element->GetScalarAttribute(name.data(), count) != 0 &&
+      if (name.rfind("NumberOf", 0) == 0 && element->GetScalarAttribute(name.c_str(), count) != 0 &&
         (count < 0 || count > mostItems))
       {
         throw InvalidInput("it is truncated: it is too short for its ", name);
       }
     }
 
-    double blocks = 0;
-    if (compressed && Attribute(element, "format") == "appended")
+    const bool appended = Attribute(element, "format") == "appended";
+    if (compressed && (appended || Attribute(element, "format") == "binary"))
     {
       long long offset = 0;
       element->GetScalarAttribute("offset", offset);
-      const std::size_t at = static_cast<std::size_t>(offset) + parsed->GetAppendedDataPosition();
-      blocks = BlockCount(root, bytes.substr(std::min(at, bytes.size())), raw);
-    }
-    else if (compressed && Attribute(element, "format") == "binary")
-    {
-      const std::size_t at =
-        bytes.find_first_not_of("> \t\r\n", bytes.find('>', element->GetXMLByteIndex()));
-      blocks = BlockCount(root, bytes.substr(std::min(at, bytes.size())), false);
-    }
-    if (blocks > size)
-    {
-      throw InvalidInput("it is truncated: it is too short for the blocks of an array");
+      const std::size_t at = appended
+        ? static_cast<std::size_t>(offset) + parsed->GetAppendedDataPosition()
+        : bytes.find_first_not_of("> \t\r\n", bytes.find('>', element->GetXMLByteIndex()));
+      if (!HasSoundBlocks(root, bytes.substr(std::min(at, bytes.size())), appended && raw))
+      {
+        throw InvalidInput("it is truncated or malformed: an array's blocks do not add up");
+      }
     }
   }
 }

@@ -87,7 +87,7 @@ private:
   {
     for (int k = 0; k < ShapeVectors; ++k)
     {
-      const float* from = shape + k / 3 * 3 * this->Size;
+      const float* from = shape + std::ptrdiff_t{ k } / 3 * 3 * this->Size;
       const float* row = rotation + std::ptrdiff_t{ 3 } * (k % 3);
       for (int i = 0; i < this->Size; ++i)
       {

@@ -227,7 +227,7 @@ public:
       }
       for (int k = 0; k < Ways; ++k)
       {
-        double* floor = this->Floor + first + k * Lanes;
+        double* floor = this->Floor + first + std::ptrdiff_t{ k } * Lanes;
         const V best = Neg(least[k]);
         Store(best, leaf.Best + first + k * Lanes);
         Store(Max(Load(floor), Sub(best, Splat<V>(2 * this->Job.Depth))), floor);

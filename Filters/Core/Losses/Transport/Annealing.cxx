@@ -41,8 +41,9 @@ Potential Anneal(Backend& backend, const SharedSites& x, const SharedSites& y,
   const double span = std::min(Diameter(*x, *y), 3 / std::sqrt(options.Goal.Softness));
   std::vector<SharedSites> rows{ x };
   std::vector<SharedSites> columns{ y };
-  for (double width = 4 * blur; 1.5 * width < span; width *= 2)
+  for (int level = 2; 1.5 * std::ldexp(blur, level) < span; ++level)
   {
+    const double width = std::ldexp(blur, level);
     rows.push_back(Coarsen(backend, rows.back(), width));
     columns.push_back(Coarsen(backend, columns.back(), width));
   }

@@ -19,6 +19,7 @@ constexpr double Quantum = 0x1p-60;
 std::vector<std::int64_t> Supplies(const Sites& x, const Sites& y)
 {
   std::vector<std::int64_t> supplies;
+  supplies.reserve(x.Size() + y.Size());
   for (const double weight : x.HostWeights)
   {
     supplies.push_back(std::max<std::int64_t>(std::llround(weight / Quantum), 1));

@@ -59,7 +59,7 @@ SoftMinimum::SoftMinimum(Backend& backend, const Sites& rows, const Sites& colum
   }
 }
 
-void SoftMinimum::SelectPairs()
+void SoftMinimum::SelectPairs(Pruner& selector)
 {
   const double epsilon = this->Settings.Epsilon;
   if (this->HeightsWhenSelected.Size() > 0)
@@ -74,8 +74,8 @@ void SoftMinimum::SelectPairs()
   // Many light columns can add up beside one heavy one, so uneven weights need more depth.
   const double depth = this->Columns.Unevenness + this->Margin - std::log(this->Settings.Accuracy);
   this->Pairs = TilePairs(this->Device,
-    this->Selector->Select(this->Device.Host(), this->Rows.Tree,
-      this->Device.Download(this->Heights), depth * epsilon, true));
+    selector.Select(this->Device.Host(), this->Rows.Tree, this->Device.Download(this->Heights),
+      depth * epsilon, true));
   this->HeightsWhenSelected = this->Device.Copy(this->Heights);
 }
 
@@ -84,7 +84,7 @@ void SoftMinimum::Apply(const Vector& g, Vector& out, Vector* pulls)
   this->Device.Combine(this->Heights, 1, g, this->Settings.Epsilon, this->Columns.LogWeights);
   if (this->Selector)
   {
-    this->SelectPairs();
+    this->SelectPairs(*this->Selector);
   }
   this->Device.Run(
     SoftMinJob{ { this->Rows.View(), this->Columns.View(), this->Pairs.View(),

@@ -67,7 +67,7 @@ public:
   Potential ApplyWithSlopes(const Vector& g);
 
 private:
-  void SelectPairs();
+  void SelectPairs(Pruner& selector);
 
   Backend& Device;
   const Sites& Rows;
