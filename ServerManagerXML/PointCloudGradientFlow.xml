@@ -52,6 +52,8 @@
       <OutputPort index="2" name="Trajectories"/>
       <Hints>
         <ShowInMenu category="MongeKit"/>
+        <!-- Inputs stay in sight, unless they are opaque surfaces that would cover the result. -->
+        <Visibility replace_input="2"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
         <PipelineIcon name="XYChartView" port="1"/>

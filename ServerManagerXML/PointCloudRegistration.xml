@@ -98,6 +98,7 @@
       <OutputPort index="2" name="Results"/>
       <Hints>
         <ShowInMenu category="MongeKit"/>
+        <Visibility replace_input="0"/>
         <View type="None" port="2"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
       </Hints>

@@ -60,6 +60,8 @@
       <OutputPort index="4" name="Results"/>
       <Hints>
         <ShowInMenu category="MongeKit"/>
+        <!-- Inputs stay in sight, unless they are opaque surfaces that would cover the result. -->
+        <Visibility replace_input="2"/>
         <View type="None" port="1"/>
         <View type="None" port="3"/>
         <View type="None" port="4"/>
