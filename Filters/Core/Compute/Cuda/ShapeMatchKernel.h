@@ -109,7 +109,7 @@ struct ShapeMatchKernel
         Site& column = shared.Columns[t];
         for (int k = 0; k < ShapeVectors; ++k)
         {
-          const float* from = &first[k / 3 * 3 * size + t];
+          const float* from = first + std::ptrdiff_t{ size } * (k - k % 3) + t;
           const float* turn = match.Rotation + std::ptrdiff_t{ 3 } * (k % 3);
           shared.Rows[t].Vectors[k] =
             turn[0] * from[0] + turn[1] * from[size] + turn[2] * from[2 * size];
