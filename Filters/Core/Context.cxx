@@ -140,12 +140,12 @@ void Context::Pool(std::size_t count, std::size_t chunk, const RangeCarrier& car
   };
   Parcel own;
   carryAll(team->Rank, own);
-  const std::vector<std::string> parts = team->AllGather(own.Packed());
+  const Team::Gathering all = team->AllGather(own.Packed());
   for (int rank = 0; rank < team->Size; ++rank)
   {
     if (rank != team->Rank)
     {
-      Parcel parcel(parts[rank]);
+      Parcel parcel(all.Parts[rank]);
       carryAll(rank, parcel);
     }
   }

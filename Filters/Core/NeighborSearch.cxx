@@ -8,13 +8,17 @@ namespace monge
 namespace
 {
 // NOLINTBEGIN(readability-identifier-naming): nanoflann chooses these names.
+template <int Dimension>
 struct Adaptor
 {
   const Points& Data;
   std::size_t Count;
 
   std::size_t kdtree_get_point_count() const { return this->Count; }
-  double kdtree_get_pt(std::size_t i, std::size_t d) const { return this->Data[i][d]; }
+  double kdtree_get_pt(std::size_t i, std::size_t d) const
+  {
+    return this->Data.Values[i * (Dimension > 0 ? Dimension : this->Data.Dimension) + d];
+  }
   template <class Box>
   bool kdtree_get_bbox(Box& /*box*/) const
   {
@@ -41,19 +45,52 @@ struct Collector
   }
 };
 // NOLINTEND(readability-identifier-naming)
-}
 
-struct NeighborSearch::Index
+/// A dimension of -1 is any.
+template <int Dimension>
+struct KdTree
 {
-  explicit Index(const Points& points)
-    : Source{ points, points.Size() }
-    , Search(points.Dimension, this->Source)
+  using Source = Adaptor<Dimension>;
+
+  explicit KdTree(const Points& points)
+    : Data{ points, points.Size() }
+    , Search(points.Dimension, this->Data)
   {
   }
 
-  Adaptor Source;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Adaptor>, Adaptor>
+  Source Data;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Source>, Source,
+    Dimension>
     Search;
+};
+}
+
+/// With its dimension known, a tree unrolls its loops and allocates nothing for a query.
+struct NeighborSearch::Index
+{
+  explicit Index(const Points& points)
+    : Count(points.Size())
+    , InSpace(points.Dimension == 3 ? std::make_unique<KdTree<3>>(points) : nullptr)
+    , InAny(points.Dimension != 3 ? std::make_unique<KdTree<-1>>(points) : nullptr)
+  {
+  }
+
+  template <class F>
+  auto With(const F& f) const
+  {
+    return this->InSpace ? f(this->InSpace->Search) : f(this->InAny->Search);
+  }
+
+  std::size_t Find(
+    const double* query, std::size_t count, std::uint32_t* ids, double* squares) const
+  {
+    return this->With(
+      [&](const auto& search) { return search.knnSearch(query, count, ids, squares); });
+  }
+
+  std::size_t Count;
+  std::unique_ptr<KdTree<3>> InSpace;
+  std::unique_ptr<KdTree<-1>> InAny;
 };
 
 NeighborSearch::NeighborSearch(const Points& points)
@@ -67,17 +104,17 @@ Neighbor NeighborSearch::Closest(const double* query) const
 {
   std::uint32_t index = 0;
   double square = HUGE_VAL;
-  this->Tree->Search.knnSearch(query, 1, &index, &square);
+  this->Tree->Find(query, 1, &index, &square);
   return { static_cast<int>(index), square };
 }
 
 std::vector<Neighbor> NeighborSearch::Nearest(const double* query, std::size_t count) const
 {
-  count = std::min(count, this->Tree->Source.Count);
+  count = std::min(count, this->Tree->Count);
   std::vector<std::uint32_t> indices(count);
   std::vector<double> squares(count);
   std::vector<Neighbor> found(
-    count > 0 ? this->Tree->Search.knnSearch(query, count, indices.data(), squares.data()) : 0);
+    count > 0 ? this->Tree->Find(query, count, indices.data(), squares.data()) : 0);
   for (std::size_t k = 0; k < found.size(); ++k)
   {
     found[k] = { static_cast<int>(indices[k]), squares[k] };
@@ -88,7 +125,7 @@ std::vector<Neighbor> NeighborSearch::Nearest(const double* query, std::size_t c
 std::vector<Neighbor> NeighborSearch::Within(const double* query, double squaredRadius) const
 {
   Collector collector{ squaredRadius, {} };
-  this->Tree->Search.findNeighbors(collector, query, {});
+  this->Tree->With([&](const auto& search) { return search.findNeighbors(collector, query, {}); });
   return std::move(collector.Found);
 }
 }

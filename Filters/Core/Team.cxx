@@ -4,7 +4,6 @@
 #include "Error.h"
 
 #include <algorithm>
-#include <memory>
 #include <numeric>
 
 namespace monge
@@ -74,22 +73,19 @@ void Team::Run(const std::function<void()>& work)
   this->CallRoll(Status::Done, 0, {});
 }
 
-std::vector<std::string> Team::AllGather(const std::string& mine)
+Team::Gathering Team::AllGather(std::string_view mine)
 {
   const std::vector<std::size_t> sizes = this->CallRoll(Status::Sending, mine.size(), {});
   const std::size_t total = std::accumulate(sizes.begin(), sizes.end(), std::size_t{ 0 });
-  const std::unique_ptr<char[]> all(new char[total]);
-  this->CallRoll(Status::Sending, 0, {}); // That allocation may have failed somewhere.
-  this->Exchange(mine.data(), all.get(), sizes);
-
-  std::vector<std::string> parts;
-  parts.reserve(sizes.size());
-  const char* next = all.get();
+  Gathering all{ std::unique_ptr<char[]>(new char[total]), {} };
+  const char* next = all.Memory.get();
   for (const std::size_t size : sizes)
   {
-    parts.emplace_back(next, size);
+    all.Parts.emplace_back(next, size);
     next += size;
   }
-  return parts;
+  this->CallRoll(Status::Sending, 0, {}); // Those allocations may have failed somewhere.
+  this->Exchange(mine.data(), all.Memory.get(), sizes);
+  return all;
 }
 }

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace monge
@@ -29,8 +31,14 @@ public:
   /// all: as Aborted, DeviceError, or else a runtime_error.
   void Run(const std::function<void()>& work);
 
-  /// Every rank's bytes, by rank. Only within Run, and on its thread.
-  std::vector<std::string> AllGather(const std::string& mine);
+  struct Gathering
+  {
+    std::unique_ptr<char[]> Memory;
+    std::vector<std::string_view> Parts; ///< By rank.
+  };
+
+  /// Every rank's bytes. Only within Run, and on its thread.
+  Gathering AllGather(std::string_view mine);
 
   const int Rank;
   const int Size;

@@ -13,6 +13,7 @@ WORKS = {
 
 def ranks(session: Session) -> None:
     for name, (work, size) in {} if session.short else WORKS.items():
-        for tool, count in ((OURS, 2), ("one rank", 1)):
-            run = in_paraview("shared", name, size, ranks=count)
-            session.add(Row(work, name, size, tool, run["seconds"]))
+        # In turns, since a core's speed drifts.
+        runs = [[in_paraview("shared", name, size, ranks=n) for n in (2, 1)] for _ in range(3)]
+        for k, tool in enumerate((OURS, "one rank")):
+            session.add(Row(work, name, size, tool, min(run[k]["seconds"] for run in runs)))

@@ -42,6 +42,7 @@ def open3d_global(x: Array, y: Array, voxel: float) -> Array:
     """The recipe of Open3D's tutorial: FPFH, RANSAC, then point-to-plane ICP."""
     import open3d as o3d
 
+    o3d.utility.set_verbosity_level(o3d.utility.VerbosityLevel.Error)
     r, near = o3d.pipelines.registration, o3d.geometry.KDTreeSearchParamHybrid
     whole = [o3d.geometry.PointCloud(o3d.utility.Vector3dVector(p)) for p in (x, y)]
     few = [cloud.voxel_down_sample(voxel) for cloud in whole]

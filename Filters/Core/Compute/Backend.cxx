@@ -28,16 +28,24 @@ void Backend::Combine(Vector& out, double a, const Vector& x, double b, const Ve
 template <class T>
 void Backend::PoolRows(T* values, int rows, int axes)
 {
+  const auto pool = [&](T* all)
+  {
+    this->Host().Pool(rows, RowStripe,
+      [&](std::size_t begin, std::size_t end, Parcel& parcel)
+      {
+        for (std::size_t d = 0; d < static_cast<std::size_t>(axes); ++d)
+        {
+          parcel.Run(all + d * rows + begin, end - begin);
+        }
+      });
+  };
+  if (this->UsesHostMemory())
+  {
+    return pool(values);
+  }
   std::vector<T> all(static_cast<std::size_t>(rows) * axes);
   this->DownloadBytes(all.data(), values, all.size() * sizeof(T));
-  this->Host().Pool(rows, RowStripe,
-    [&](std::size_t begin, std::size_t end, Parcel& parcel)
-    {
-      for (std::size_t d = 0; d < static_cast<std::size_t>(axes); ++d)
-      {
-        parcel.Run(&all[d * rows + begin], end - begin);
-      }
-    });
+  pool(all.data());
   this->UploadBytes(values, all.data(), all.size() * sizeof(T));
 }
 

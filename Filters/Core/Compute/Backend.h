@@ -111,6 +111,7 @@ protected:
   virtual void Reduce(const KernelSumJob& job) = 0;
   virtual void Search(const NearestJob& job, Stripes own) = 0;
 
+  virtual bool UsesHostMemory() const { return false; }
   virtual Storage AllocateBytes(std::size_t bytes) = 0;
   virtual Storage ShareBytes(const void* host, std::size_t bytes) = 0;
   virtual void UploadBytes(void* device, const void* host, std::size_t bytes) = 0;

@@ -40,8 +40,8 @@ std::unique_ptr<Backend> DevicePicker::Pick(double pairs)
   if (Team* team = this->Host.Ranks())
   {
     // A GPU and a CPU round differently, and would take different branches.
-    const std::vector<std::string> names = team->AllGather(gpu ? gpu->Name() : "");
-    if (std::count(names.begin(), names.end(), "") > 0)
+    const Team::Gathering names = team->AllGather(gpu ? gpu->Name() : "");
+    if (std::count(names.Parts.begin(), names.Parts.end(), "") > 0)
     {
       gpu = nullptr;
     }

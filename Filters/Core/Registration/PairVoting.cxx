@@ -4,6 +4,7 @@
 #include "Parcel.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace monge
@@ -31,10 +32,20 @@ void ForPairs(const Scan& scan, std::size_t i, double sign, double reach, const 
 {
   const Transform frame = FrameAt(scan, i, sign);
   const Matrix3 axes = Linear(frame);
+  // The angles from -90 to 90 degrees are binned by the sines of the bins' edges.
+  static const auto edges = []
+  {
+    std::array<double, Angles - 1> sines{};
+    for (int k = 0; k < Angles - 1; ++k)
+    {
+      sines[k] = -std::cos((k + 0.5) * M_PI / (Angles - 1));
+    }
+    return sines;
+  }();
   const auto bin = [](double sine)
   {
-    const double share = std::asin(std::clamp<float>(sine, -1, 1)) / M_PI + 0.5;
-    return std::min(static_cast<int>(std::lround(share * (Angles - 1))), Angles - 1);
+    return std::accumulate(edges.begin(), edges.end(), 0,
+      [&](int passed, double edge) { return passed + (sine >= edge); });
   };
   for (std::size_t j = 0; j < scan.Sites.Size(); ++j)
   {

@@ -61,16 +61,18 @@ PoseFinder::PoseFinder(Context& context, const Measure& source, const Measure& t
   , Robust(robust)
   , Scales(scales)
 {
-  const double sizes[2] = { Extent(WithoutStrays(this->Source)),
-    Extent(WithoutStrays(this->Target)) };
+  double sizes[2];
+  Vector3 centers[2];
+  context.ParallelFor(2, 1,
+    [&](std::size_t k, std::size_t /*end*/)
+    {
+      const Measure core = WithoutStrays(k == 0 ? this->Source : this->Target);
+      sizes[k] = Extent(core);
+      centers[k] = Vector3(Centroid(core).data());
+    });
   this->SizeRatio = scales && sizes[0] > 0 && sizes[1] > 0 ? sizes[1] / sizes[0] : 1;
-}
-
-Transform PoseFinder::Centered() const
-{
-  return MakeTransform(this->SizeRatio * Matrix3::Identity(),
-    Vector3(Centroid(WithoutStrays(this->Target)).data()) -
-      this->SizeRatio * Vector3(Centroid(WithoutStrays(this->Source)).data()));
+  this->Centering =
+    MakeTransform(this->SizeRatio * Matrix3::Identity(), centers[1] - this->SizeRatio * centers[0]);
 }
 
 std::vector<Transform> PoseFinder::Starts(bool search, const ScanPair& coarse) const

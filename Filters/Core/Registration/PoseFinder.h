@@ -25,7 +25,7 @@ public:
     bool scales);
 
   /// Scales the source, and puts its center on the target's.
-  Transform Centered() const;
+  const Transform& Centered() const { return this->Centering; }
 
   /// Fits from each start, and thins the field as it goes. The starts are the pose as given and the
   /// centered one, which win a tie; and in a search, poses along the principal axes and voted ones.
@@ -41,5 +41,6 @@ private:
   bool Robust;
   bool Scales;
   double SizeRatio; ///< The target's over the source's, if it scales.
+  Transform Centering;
 };
 }

@@ -44,6 +44,7 @@ public:
     , Options(options)
     , Source(std::move(source))
     , Target(std::move(target))
+    , TargetSearch(this->Target.Positions)
     , Flat(IsFlat(this->Source.Positions) && IsFlat(this->Target.Positions))
     , Size(size)
   {
@@ -86,6 +87,41 @@ public:
     return trail;
   }
 
+  /// A point overlaps if it is as near to the target as that point's own neighbors are, or nearly.
+  void ReportOverlap(const Deformation& fit, Report& report) const
+  {
+    const bool paired = PairsByIndex(this->Options);
+    Measure probes = paired ? this->Source : Strided(this->Source, 5000);
+    probes.Positions = fit(probes.Positions);
+    Validate(probes.Positions, "The moved input");
+    const Points& target = this->Target.Positions;
+    double inside = 0;
+    double square = 0;
+    for (std::size_t i = 0; i < probes.Size(); ++i)
+    {
+      const Neighbor partner = paired
+        ? Neighbor{ static_cast<int>(i), SquaredDistance(probes.Positions[i], target[i], 3) }
+        : this->TargetSearch.Closest(probes.Positions[i]);
+      if (partner.SquaredDistance <= 1e-4 ||
+        partner.SquaredDistance <=
+          std::min(
+            this->TargetSearch.Nearest(target[partner.Index], 5).back().SquaredDistance, 0.04))
+      {
+        inside += probes.Weights[i];
+        square += probes.Weights[i] * partner.SquaredDistance;
+      }
+    }
+    const double overlap = inside / Mass(probes);
+    report.Set("Overlap", overlap);
+    report.Set("RmsResidual", inside > 0 ? this->Size * std::sqrt(square / inside) : NAN);
+    if (overlap < PoorOverlap)
+    {
+      report.Warn(Text("The fit is poor: only ", std::lround(100 * overlap),
+        "% of the input lies on the target. If more should, check the units, ",
+        this->Options.Search ? "" : "set Start to Search, ", "or choose a freer Model."));
+    }
+  }
+
 private:
   /// Returns the score.
   double FitSurfaces(Trail& trail) const
@@ -94,9 +130,8 @@ private:
     const double scale = std::cbrt(std::abs(trail.Last().AffinePart().Determinant()));
     const ScanPair scans(
       this->Device.Host(), this->Source, this->Target, scale, FineSites, this->Flat, false);
-    const NeighborSearch whole(this->Target.Positions);
     const SurfaceFit fit{ *scans.Source, *scans.Target, this->Flat, this->Options.RejectOutliers,
-      !smooth, &this->Target.Positions, &whole, &this->Device.Host() };
+      !smooth, &this->Target.Positions, &this->TargetSearch, &this->Device.Host() };
     // Each step of a smooth model is a layer, and frees it further.
     fit.Run(this->Options.Motion, trail,
       std::min(this->Options.MaximumIterations, smooth ? 12 : INT_MAX),
@@ -221,44 +256,10 @@ private:
   const RegistrationOptions& Options;
   const Measure Source;
   const Measure Target;
+  const NeighborSearch TargetSearch;
   const bool Flat;
   const double Size;
 };
-
-/// A point overlaps if it is as near to the target as that point's own neighbors are, or nearly.
-void ReportOverlap(Backend& backend, const Measure& moved, const Measure& target, double size,
-  const RegistrationOptions& options, Report& report)
-{
-  const Measure probes = PairsByIndex(options) ? moved : Strided(moved, 5000);
-  const NeighborSearch search(target.Positions);
-  std::vector<double> paired =
-    PairsByIndex(options) ? Residuals(backend, moved, target, options) : std::vector<double>();
-  double inside = 0;
-  double square = 0;
-  for (std::size_t i = 0; i < probes.Size(); ++i)
-  {
-    const Neighbor partner = paired.empty()
-      ? search.Closest(probes.Positions[i])
-      : Neighbor{ static_cast<int>(i), paired[i] * paired[i] };
-    if (partner.SquaredDistance <= 1e-4 * size * size ||
-      partner.SquaredDistance <=
-        std::min(search.Nearest(target.Positions[partner.Index], 5).back().SquaredDistance,
-          0.04 * size * size))
-    {
-      inside += probes.Weights[i];
-      square += probes.Weights[i] * partner.SquaredDistance;
-    }
-  }
-  const double overlap = inside / Mass(probes);
-  report.Set("Overlap", overlap);
-  report.Set("RmsResidual", inside > 0 ? std::sqrt(square / inside) : NAN);
-  if (overlap < PoorOverlap)
-  {
-    report.Warn(Text("The fit is poor: only ", std::lround(100 * overlap),
-      "% of the input lies on the target. If more should, check the units, ",
-      options.Search ? "" : "set Start to Search, ", "or choose a freer Model."));
-  }
-}
 }
 
 Registration Register(Backend& backend, const Measure& source, const Measure& target,
@@ -297,17 +298,14 @@ Registration Register(Backend& backend, const Measure& source, const Measure& ta
 
   Registration result{ { Deformation() }, {} };
   result.Details.Set("Method", "Planes");
-  const Trail trail = Registrar(
-    backend, { frame(x.Positions), x.Weights }, { frame(y.Positions), y.Weights }, inFrame, size)
-                        .Run(result.Details);
+  const Registrar registrar(
+    backend, { frame(x.Positions), x.Weights }, { frame(y.Positions), y.Weights }, inFrame, size);
+  const Trail trail = registrar.Run(result.Details);
+  registrar.ReportOverlap(trail.Last(), result.Details);
   for (const Deformation& step : trail.Steps)
   {
     result.Steps.push_back(step.Outside(frame));
   }
-  const Measure probes = paired ? x : Strided(x, 5000);
-  const Measure moved{ result.Steps.back()(probes.Positions), probes.Weights };
-  Validate(moved.Positions, "The moved input");
-  ReportOverlap(backend, moved, y, size, options, result.Details);
   result.Details.Set("Converged", trail.Converged ? 1 : 0);
   result.Details.Set("Iterations", static_cast<int>(trail.Steps.size()));
   result.Details.Set(

@@ -21,8 +21,8 @@ ControllerTeam::ControllerTeam(vtkMultiProcessController* controller)
     {
       vtksys::SystemInformation machine;
       machine.RunOSCheck();
-      const std::vector<std::string> names = this->AllGather(machine.GetHostname());
-      const std::string& own = names[this->Rank];
+      const auto [memory, names] = this->AllGather(machine.GetHostname());
+      const std::string_view own = names[this->Rank];
       this->PlaceOnMachine = std::count(names.begin(), names.begin() + this->Rank, own);
       this->RanksOnMachine = std::count(names.begin(), names.end(), own);
     });

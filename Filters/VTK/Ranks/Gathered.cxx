@@ -80,7 +80,7 @@ std::string Pack(const std::vector<Block>& blocks)
   return parcel.Packed();
 }
 
-void Unpack(const std::string& packed, std::vector<Block>& blocks)
+void Unpack(std::string_view packed, std::vector<Block>& blocks)
 {
   Parcel parcel(packed);
   std::vector<std::size_t> counts;
@@ -182,15 +182,16 @@ Gathered::Gathered(Team& team, vtkDataObject* own)
   ListBlocks(own, nullptr, mine);
   std::vector<Block> blocks;
   std::vector<std::size_t> earlier; // For each block, the pieces of lower ranks.
-  std::vector<std::string> packed = team.AllGather(Pack(mine));
+  Team::Gathering packed = team.AllGather(Pack(mine));
   for (int rank = 0; rank < team.Size; ++rank)
   {
     for (std::size_t b = 0; rank == team.Rank && b < mine.size(); ++b)
     {
       earlier.push_back(b < blocks.size() ? blocks[b].Pieces.size() : 0);
     }
-    Unpack(std::exchange(packed[rank], {}), blocks);
+    Unpack(packed.Parts[rank], blocks);
   }
+  packed = {};
 
   vtkNew<vtkMultiBlockDataSet> list;
   for (std::size_t b = 0; b < blocks.size(); ++b)

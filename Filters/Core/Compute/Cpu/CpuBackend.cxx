@@ -98,6 +98,8 @@ protected:
       });
   }
 
+  bool UsesHostMemory() const override { return true; }
+
   Storage AllocateBytes(std::size_t bytes) override
   {
     // Sparse products read large blocks all over, and would spend their time on page tables.
