@@ -11,14 +11,13 @@ USUAL = {
     ("PointCloudRegistration", "Automatic"): 100_000,
     ("TransportPlan", "Sinkhorn"): 100_000,
     ("TransportPlan", "Exact Transport"): 10_000,
-    ("WassersteinBarycenter", ""): 10_000,
-    ("DiffusionMap", ""): 10_000,
+    ("WassersteinBarycenter",): 10_000,
+    ("DiffusionMap",): 10_000,
 }
 
 
 def sizes(session: Session) -> None:
-    for (name, loss), usual in {} if session.short else USUAL.items():
+    for work, usual in {} if session.short else USUAL.items():
         for size in (usual, 10 * usual):
-            run = in_paraview("sized", name, loss, size)
-            work = f"{name} {loss}".strip()
-            session.add(Row(work, "apart", size, OURS, run["seconds"], note=run["note"]))
+            run = in_paraview("sized", size, *work)
+            session.add(Row(" ".join(work), "apart", size, OURS, run["seconds"], note=run["note"]))

@@ -156,7 +156,7 @@ def shared(name: str, size: str) -> dict[str, Any]:
         return {"seconds": time.perf_counter() - start}
 
 
-def sized(name: str, loss: str, size: str) -> dict[str, Any]:
+def sized(size: str, name: str, loss: str = "") -> dict[str, Any]:
     """A filter with its defaults. One with time steps gives its last."""
     x, y = surfaces("apart", int(size))
     timed(x, y)

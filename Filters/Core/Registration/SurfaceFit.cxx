@@ -45,6 +45,7 @@ void SurfaceFit::Run(
   std::vector<double> gaps(count);
   std::vector<double> misfits(count);
   const double softness = this->Precise ? 0.004 : 0.02;
+  const double nearSquare = std::pow(2 * this->Target.Spacing, 2);
   Context serial(1);
   double last = HUGE_VAL;
   trail.Converged = false;
@@ -57,8 +58,9 @@ void SurfaceFit::Run(
         {
           for (std::size_t k = begin; k < end; ++k)
           {
-            const int site = this->Target.Search->Closest(moved.Positions[k]).Index;
-            const Vector3 partner = this->Whole != nullptr
+            const auto [site, square] = this->Target.Search->Closest(moved.Positions[k]);
+            // From afar, a site is as good as the nearest of all points, and far quicker to find.
+            const Vector3 partner = this->Whole != nullptr && square < nearSquare
               ? At(*this->Whole, this->WholeSearch->Closest(moved.Positions[k]).Index)
               : At(this->Target.Sites.Positions, site);
             At(goals, k) = partner - At(moved.Positions, k);
