@@ -47,9 +47,9 @@ def film(loss: Loss, target_picture: str) -> dict[str, Image.Image]:
         )
         arrows.GlyphType.Center = [0.5, 0, 0]  # The tail is at the point.
 
-        stage.show(target, PointSize=5, Position=[0, 0, -0.01])
+        stage.show(target, PointSize=5, lift=-0.01)
         stage.show(flow, "Color", (-1, 1), PointSize=5)
-        stage.show(arrows, DiffuseColor=[0.1] * 3, Ambient=0, LineWidth=1.5, Position=[0, 0, 0.01])
+        stage.show(arrows, DiffuseColor=[0.1] * 3, Ambient=0, LineWidth=1.5, lift=0.01)
         stage.look(bounds=(0, 1, 0, 1, 0, 0), zoom=1.3)
         return {f"t = {time}": stage.snap(time) for time in TIMES}
 

@@ -35,6 +35,7 @@ class Canvas:
         by: str | None = None,
         span: tuple[float, float] | None = None,
         colors: str = "Turbo",
+        lift: float = 0,
         **properties: object,
     ) -> None:
         """Shows a source in gray, or colored by a point array over a span of its values."""
@@ -43,6 +44,9 @@ class Canvas:
         display.ColorArrayName = ["POINTS", ""]
         display.AmbientColor = display.DiffuseColor = GRAY
         display.Ambient, display.Diffuse = 0.35, 0.7
+        # ParaView 5.11 has the older name.
+        shift = "Translation" if "Translation" in display.ListProperties() else "Position"
+        setattr(display, shift, [0, 0, lift])
         if by:
             simple.ColorBy(display, ("POINTS", by))
             table = display.LookupTable

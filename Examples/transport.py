@@ -51,7 +51,7 @@ def plan_panels(stage: Canvas) -> dict[str, Image.Image]:
     plan = simple.TransportPlan(Input=disc, Target=islands, Loss="Exact Transport")
     stage.show(simple.OutputPort(plan, 1), Opacity=0.25)
     for points in (plan, islands):
-        stage.show(points, "Elevation", (0, 1), PointSize=5, Position=[0, 0, 0.01])
+        stage.show(points, "Elevation", (0, 1), PointSize=5, lift=0.01)
     panels = {"lines, and colors carried back": flat(stage)}
     for time in (0.3, 0.7):
         stage.show(simple.OutputPort(plan, 2), "Elevation", (0, 1), PointSize=5)
@@ -85,7 +85,7 @@ def tracking(stage: Canvas) -> dict[str, Image.Image]:
     )
     distance = simple.PointCloudDistance(Input=flow, Target=target)
     for time in (0, 0.5, 1, 5):
-        stage.show(target, PointSize=4, Position=[0, 0, -0.01])
+        stage.show(target, PointSize=4, lift=-0.01)
         stage.show(distance, "Distance", (0, 0.3), PointSize=6)
         picture = flat(stage, time)
         mean, transport = (

@@ -16,4 +16,5 @@ counter = Counter()
 # Capturing would hide the ERR| lines that CTest looks for.
 options = ["-q", "-rs", "--capture=no", "--tb=short", "-p", "no:cacheprovider"]
 status = int(pytest.main([*options, *sys.argv[1:]], plugins=[counter]))
-sys.exit(status or (0 if counter.passed else 77))
+failed = status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+sys.exit(status if failed else 0 if counter.passed else 77)
