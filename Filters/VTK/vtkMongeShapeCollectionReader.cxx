@@ -14,6 +14,7 @@
 #include "vtkPolyData.h"
 
 #include <vtksys/Directory.hxx>
+#include <vtksys/SystemTools.hxx>
 
 namespace
 {
@@ -29,7 +30,8 @@ std::map<std::string, std::string> ListMeshes(const std::string& folder)
   for (unsigned long k = 0; k < directory.GetNumberOfFiles(); ++k)
   {
     const std::string file = directory.GetFile(k);
-    if (file[0] == '.' || !monge::IsMeshName(file) || directory.FileIsDirectory(k))
+    if (file[0] == '.' || !monge::IsMeshName(file) ||
+      vtksys::SystemTools::FileIsDirectory(vtksys::SystemTools::CollapseFullPath(file, folder)))
     {
       continue;
     }

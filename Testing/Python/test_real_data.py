@@ -12,7 +12,7 @@ def test_one_bunny_scan_flows_onto_the_other_and_is_saved(data, tmp_path):
         simple.OpenDataFile(str(data / f"scans/bunny/{name}.ply")) for name in ("bun045", "bun000")
     )
     flow = simple.PointCloudGradientFlow(Input=source, Target=target, TimeStep=1, Duration=3)
-    simple.SaveData(str(tmp_path / "flow.pvd"), flow, WriteTimeSteps=1)
+    simple.SaveData(str(tmp_path / "flow.pvd"), flow, WriteTimeSteps=1, DataMode="Binary")
 
     saved = simple.OpenDataFile(str(tmp_path / "flow.pvd"))
     assert list(saved.TimestepValues) == [0, 1, 2, 3]

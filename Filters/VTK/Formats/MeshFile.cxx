@@ -5,6 +5,7 @@
 #include "Formats/Completeness.h"
 #include "Formats/Files.h"
 #include "Formats/Off.h"
+#include "Formats/XmlReader.h"
 #include "Support/Writing.h"
 
 #include "vtkCellArray.h"
@@ -61,7 +62,7 @@ auto Read(const std::string& path, const std::string& bytes)
   {
     reader->SetFileName(path.c_str());
   }
-  if constexpr (std::is_same_v<Reader, vtkXMLPolyDataReader>)
+  if constexpr (std::is_base_of_v<vtkXMLReader, Reader>)
   {
     reader->SetParserErrorObserver(listener);
     reader->SetReaderErrorObserver(listener);
@@ -157,7 +158,7 @@ vtkSmartPointer<vtkPolyData> ReadMeshFile(const std::string& path)
   }
   else
   {
-    mesh = Read<vtkXMLPolyDataReader>(path, bytes);
+    mesh = Read<XmlReader<vtkXMLPolyDataReader>>(path, bytes);
   }
   for (vtkCellArray* cells :
     { mesh->GetVerts(), mesh->GetLines(), mesh->GetPolys(), mesh->GetStrips() })

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Ranks/Bytes.h"
 
+#include "Formats/XmlReader.h"
+
 #include "vtkAppendFilter.h"
 #include "vtkDataObject.h"
 #include "vtkExecutive.h"
@@ -41,7 +43,7 @@ std::string Write(vtkDataObject* data, char kind)
 template <class Reader>
 vtkSmartPointer<vtkDataObject> Read(const std::string& bytes)
 {
-  vtkNew<Reader> reader;
+  vtkNew<XmlReader<Reader>> reader;
   reader->ReadFromInputStringOn();
   reader->SetInputString(bytes);
   if (reader->GetExecutive()->Update() == 0)

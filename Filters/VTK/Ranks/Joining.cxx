@@ -46,8 +46,9 @@ void JoinArrays(const Pieces& pieces, int kind, const Places& places, vtkDataSet
     for (int p = static_cast<int>(pieces.size()) - 1; p >= 0 && arrays->GetNumberOfArrays() > 0;
          --p)
     {
-      vtkUnsignedCharArray* ghosts = pieces[p]->GetGhostArray(kind);
       vtkDataSetAttributes* from = pieces[p]->GetAttributes(kind);
+      auto* ghosts =
+        vtkUnsignedCharArray::SafeDownCast(from->GetArray(vtkDataSetAttributes::GhostArrayName()));
       for (vtkIdType id = 0; id < static_cast<vtkIdType>(places[p].size()); ++id)
       {
         if (places[p][id] >= 0 && IsGhost(ghosts, id) == ghostly)

@@ -7,8 +7,8 @@
 #include "Support/Writing.h"
 
 #include "vtkCellData.h"
-#include "vtkCellTypes.h"
 #include "vtkDataSetAttributesFieldList.h"
+#include "vtkGenericCell.h"
 #include "vtkImageData.h"
 #include "vtkLookupTable.h"
 #include "vtkPointData.h"
@@ -81,12 +81,13 @@ double Ink(vtkDataArray* colors, vtkIdType pixel)
 int HighestDimension(const std::vector<vtkDataSet*>& leaves)
 {
   int highest = 0;
+  vtkNew<vtkGenericCell> kind;
   for (vtkDataSet* leaf : leaves)
   {
     for (vtkIdType cell = 0, count = leaf->GetNumberOfCells(); cell < count; ++cell)
     {
-      highest = std::max(
-        highest, vtkCellTypes::GetDimension(static_cast<unsigned char>(leaf->GetCellType(cell))));
+      kind->SetCellType(leaf->GetCellType(cell));
+      highest = std::max(highest, kind->GetCellDimension());
     }
   }
   return highest;

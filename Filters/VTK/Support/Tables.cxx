@@ -2,6 +2,7 @@
 #include "Support/Tables.h"
 
 #include "vtkDataArray.h"
+#include "vtkDataSetAttributes.h"
 #include "vtkPointData.h"
 #include "vtkPolyData.h"
 #include "vtkTable.h"
@@ -49,7 +50,8 @@ ShapeTable ReadShapeTable(vtkTable* table)
 {
   ShapeTable result;
   std::vector<std::size_t> used;
-  if (auto* packed = vtkDataArray::SafeDownCast(table->GetColumnByName("Distances")))
+  int place = -1;
+  if (vtkDataArray* packed = table->GetRowData()->GetArray("Distances", place))
   {
     result.Distances = Points(table->GetNumberOfRows(), packed->GetNumberOfComponents());
     for (int row = 0; row < table->GetNumberOfRows(); ++row)
@@ -57,7 +59,7 @@ ShapeTable ReadShapeTable(vtkTable* table)
       packed->GetTuple(row, result.Distances[row]);
       result.Rows.push_back(row);
     }
-    used.push_back(table->GetColumnIndex("Distances"));
+    used.push_back(place);
   }
   else
   {

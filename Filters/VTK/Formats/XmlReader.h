@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "vtkObjectFactory.h"
+#include "vtkXMLDataParser.h"
+
+#include <string_view>
+
+namespace monge
+{
+/// Stops where appended data starts. Up to 9.3, VTK waits for Expat to report that tag, which an
+/// Expat with deferred parsing (2.6, or Debian 12's updates) does too late, after binary bytes.
+class XmlParser : public vtkXMLDataParser
+{
+public:
+  static XmlParser* New() { VTK_STANDARD_NEW_BODY(XmlParser); }
+
+protected:
+  int ParsingComplete() override
+  {
+    constexpr int tag = std::string_view("<AppendedData").size();
+    return this->AppendedDataMatched == tag ? 1 : this->vtkXMLDataParser::ParsingComplete();
+  }
+};
+
+/// One of VTK's XML readers, with that parser.
+template <class Reader>
+class XmlReader : public Reader
+{
+public:
+  static XmlReader* New() { VTK_STANDARD_NEW_BODY(XmlReader); }
+
+protected:
+  void CreateXMLParser() override
+  {
+    this->Reader::CreateXMLParser();
+    this->XMLParser->Delete();
+    this->XMLParser = XmlParser::New();
+  }
+};
+}
