@@ -93,7 +93,8 @@ def test_a_bundle_survives_files_and_renumbering(tmp_path, extension):
             Input=bundle, Scalars=["POINTS", "FiberId"], LowerThreshold=0, UpperThreshold=1000
         )
     path = str(tmp_path / f"bundle.{extension}")
-    simple.SaveData(path, bundle, DataMode="Binary")  # See "Debian 12" in docs/installing.md.
+    # ParaView may not read back its default mode: see "Debian 12" in docs/installing.md.
+    simple.SaveData(path, bundle, **({} if extension == "vtk" else {"DataMode": "Binary"}))
     actual = field(output(horizontal_map(simple.OpenDataFile(path))), "Eigenvalues")
     expected = diffusion.diffusion_map(diffusion.strip_kernel("mobius", delta=0.01), 3)[0]
     assert actual == pytest.approx(expected, abs=1e-6)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "vtkCommand.h"
 #include "vtkObjectFactory.h"
 #include "vtkXMLDataParser.h"
 
@@ -8,7 +9,7 @@
 
 namespace monge
 {
-/// Stops where appended data starts. Up to 9.3, VTK waits for Expat to report that tag, which an
+/// Stops where appended data starts. Older VTKs wait for Expat to report that tag, which an
 /// Expat with deferred parsing (2.6, or Debian 12's updates) does too late, after binary bytes.
 class XmlParser : public vtkXMLDataParser
 {
@@ -33,9 +34,15 @@ public:
 protected:
   void CreateXMLParser() override
   {
-    this->Reader::CreateXMLParser();
-    this->XMLParser->Delete();
+    if (this->XMLParser != nullptr)
+    {
+      this->DestroyXMLParser();
+    }
     this->XMLParser = XmlParser::New();
+    if (vtkCommand* observer = this->GetParserErrorObserver())
+    {
+      this->XMLParser->AddObserver(vtkCommand::ErrorEvent, observer);
+    }
   }
 };
 }
