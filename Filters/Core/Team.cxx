@@ -73,7 +73,7 @@ void Team::Run(const std::function<void()>& work)
   this->CallRoll(Status::Done, 0, {});
 }
 
-Team::Gathering Team::AllGather(std::string_view mine)
+Team::Gathering Team::AllGather(const std::string& mine)
 {
   const std::vector<std::size_t> sizes = this->CallRoll(Status::Sending, mine.size(), {});
   const std::size_t total = std::accumulate(sizes.begin(), sizes.end(), std::size_t{ 0 });

@@ -38,7 +38,7 @@ public:
   };
 
   /// Every rank's bytes. Only within Run, and on its thread.
-  Gathering AllGather(std::string_view mine);
+  Gathering AllGather(const std::string& mine);
 
   const int Rank;
   const int Size;
