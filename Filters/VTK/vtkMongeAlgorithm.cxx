@@ -151,7 +151,9 @@ monge::Context& vtkMongeAlgorithm::Host()
 
 std::unique_ptr<monge::Backend> vtkMongeAlgorithm::NewBackend(double pairs)
 {
-  return this->State->Picker->Pick(pairs);
+  std::unique_ptr<monge::Backend> backend = this->State->Picker->Pick(pairs);
+  this->Warn({ .Warnings = this->State->Picker->TakeWarnings() });
+  return backend;
 }
 
 void vtkMongeAlgorithm::Warn(const monge::Report& report)

@@ -60,12 +60,14 @@ void vtkMongeBarycenter::Execute(monge::Call& call)
     largest = std::max(largest, static_cast<double>(clouds.back().Size()));
   }
   this->Warn(doubts);
-  const monge::Barycenter mean = monge::FindBarycenter(*this->NewBackend(largest * largest),
-    problem.Recipe, clouds, problem.Options,
-    { .Weights = this->Weights,
-      .Count = this->NumberOfPoints != 0 ? std::optional(this->NumberOfPoints) : std::nullopt,
-      .Tolerance = this->Tolerance,
-      .MaximumIterations = this->MaximumIterations });
+  const double work =
+    problem.Recipe.Cost.Work(largest, largest, clouds.empty() ? 0 : clouds[0].Dimension());
+  const monge::Barycenter mean =
+    monge::FindBarycenter(*this->NewBackend(work), problem.Recipe, clouds, problem.Options,
+      { .Weights = this->Weights,
+        .Count = this->NumberOfPoints != 0 ? std::optional(this->NumberOfPoints) : std::nullopt,
+        .Tolerance = this->Tolerance,
+        .MaximumIterations = this->MaximumIterations });
 
   auto* output = call.Output<vtkPolyData>(0);
   monge::WriteCloud(mean.Cloud.Positions, output);

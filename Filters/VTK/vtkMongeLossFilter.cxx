@@ -88,7 +88,7 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
   problem.Target = std::move(target.Content);
   problem.SourceMap = std::move(source.Map);
   problem.TargetMap = std::move(target.Map);
-  problem.Device = this->NewBackend(
-    static_cast<double>(problem.Source.Size()) * static_cast<double>(problem.Target.Size()));
+  problem.Device = this->NewBackend(problem.Recipe.Cost.Work(
+    problem.Source.Size(), problem.Target.Size(), problem.Source.Dimension()));
   return problem;
 }

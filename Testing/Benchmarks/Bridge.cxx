@@ -3,6 +3,7 @@
 // import ParaView's VTK.
 
 #include "BareLoop.h"
+#include "CountingBackend.h"
 
 #include "Flows/GradientFlow.h"
 #include "Losses/ClosestPoint.h"
@@ -10,6 +11,7 @@
 #include "Losses/FixedSinkhorn.h"
 #include "Losses/GaussianMixture.h"
 #include "Losses/KernelNorm.h"
+#include "Shapes/Collection.h"
 #include "Transport/TiledSoftMin.h"
 
 #include <chrono>
@@ -37,6 +39,7 @@ struct Request
   double* Velocity;
   double Value;
   int Iterations;
+  testing::Tally* Counts; ///< If given, the work is counted as a GPU would get it.
 };
 
 namespace
@@ -85,7 +88,8 @@ double Serve(const Request& request, const F& f)
   try
   {
     Context context(request.Threads);
-    return f(*MakeCpuBackend(context),
+    return f(*(request.Counts != nullptr ? testing::MakeCountingBackend(context, *request.Counts)
+                                         : MakeCpuBackend(context)),
       MeasureOf(request.X, request.A, request.Rows, request.Dimension),
       MeasureOf(request.Y, request.B, request.Columns, request.Dimension));
   }
@@ -113,7 +117,8 @@ double TimeAllPairs(const Request& request, bool withGradient)
 }
 }
 
-/// The loss with its gradient, from unsorted points; or a whole flow, and its last frame's.
+/// The loss with its gradient, from unsorted points; or a flow played to its end, and its last
+/// frame's.
 extern "C" double TimeLoss(Request* request)
 {
   return Serve(*request,
@@ -133,6 +138,10 @@ extern "C" double TimeLoss(Request* request)
           }
           GradientFlow flow(backend, recipe, x, y, options,
             { .TimeStep = 0.05, .Duration = 0.05 * request->Steps });
+          for (int step = 0; step < request->Steps; ++step)
+          {
+            flow.At(step);
+          }
           result.Velocity = flow.At(request->Steps).Velocity;
           result.Details = flow.ReportAt(request->Steps);
         });
@@ -141,6 +150,27 @@ extern "C" double TimeLoss(Request* request)
       result.Details.Values.try_emplace("Iterations", 0);
       request->Iterations = result.Details.Get<int>("Iterations");
       return seconds;
+    });
+}
+
+/// Aligns and measures Steps shapes. X has their vertices, and Y the triangles that they all share.
+extern "C" double TimeMatching(Request* request)
+{
+  return Serve(*request,
+    [&](Backend& backend, const Measure& vertices, const Measure& triangles)
+    {
+      const std::size_t count = vertices.Size() / request->Steps;
+      std::vector<Measure> shapes(request->Steps, Uniform(Points(count, 3)));
+      for (std::size_t s = 0; s < shapes.size(); ++s)
+      {
+        std::copy_n(vertices.Positions[s * count], 3 * count, shapes[s].Positions[0]);
+        shapes[s].Faces.resize(triangles.Size());
+        for (std::size_t t = 0; t < triangles.Size(); ++t)
+        {
+          std::copy_n(triangles.Positions[t], 3, shapes[s].Faces[t].begin());
+        }
+      }
+      return Seconds([&] { Collection(backend, shapes, {}); });
     });
 }
 
@@ -161,8 +191,8 @@ extern "C" double TimeBareLoop(Request* request)
     {
       const auto floats = [&](const Measure& measure)
       {
-        const TileTree tree(backend.Host(), measure.Positions);
-        return std::vector<float>(tree.Coordinates.begin(), tree.Coordinates.end());
+        const std::vector<double> sorted = backend.Download(Cloud(backend, measure).Coordinates);
+        return std::vector<float>(sorted.begin(), sorted.end());
       };
       const std::vector<float> rows = floats(x);
       const std::vector<float> columns = floats(y);

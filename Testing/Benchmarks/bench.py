@@ -13,6 +13,7 @@ import numpy as np
 import ours
 import peers
 import report
+from bench_device import device
 from bench_diffusion import diffusion
 from bench_dimensions import dimensions
 from bench_kinds import growth, kinds
@@ -158,7 +159,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="mongekit bench", description=__doc__)
     parser.add_argument("--short", action="store_true", help="one input, and the smaller sizes")
     parser.add_argument("--cap", type=float, help="seconds after which a peer is stopped")
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument(
+        "--only", nargs="+", choices=[*SECTIONS, "device"], default=[*SECTIONS, "device"]
+    )
     parser.add_argument(
         "--against", metavar="COMMIT", help="build it, and take it as the only peer"
     )
@@ -168,9 +171,14 @@ def main() -> None:
     other = builds.of_commit(arguments.against) if arguments.against else None
     session = Session(arguments.short, arguments.cap or (15 if arguments.short else 60), other)
     print(report.machine(), report.table([]), sep="\n\n", end="")
-    for name in arguments.only:
-        SECTIONS[name](session)
     arguments.output.mkdir(parents=True, exist_ok=True)
+    for name in arguments.only:
+        if name in SECTIONS:
+            SECTIONS[name](session)
+    if "device" in arguments.only:
+        device(arguments.output, arguments.short)
+    if not session.rows and not session.headlines:
+        return
     worst = report.worst_cases(session.headlines)
     print(f"\n{worst}", end="")
     text = f"{report.machine()}\n\n{worst}{report.table(session.rows)}"

@@ -10,20 +10,20 @@ from ours import Array
 Pair = tuple[Array, Array]
 
 
-def _directions(count: int, seed: int) -> Array:
+def directions(count: int, seed: int) -> Array:
     points = np.random.default_rng(seed).normal(size=(count, 3))
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
 def apart(count: int) -> Pair:
     """A sphere and an ellipsoid, most of whose points lie far from the other surface."""
-    ellipsoid = _directions(count, 1) * [0.35, 0.25, 0.15] + [0.6, 0.55, 0.5]
-    return 0.4 + 0.3 * _directions(count, 0), ellipsoid
+    ellipsoid = directions(count, 1) * [0.35, 0.25, 0.15] + [0.6, 0.55, 0.5]
+    return 0.4 + 0.3 * directions(count, 0), ellipsoid
 
 
 def overlapping(count: int) -> Pair:
     """Two samples of one sphere."""
-    return 0.4 + 0.3 * _directions(count, 0), 0.4 + 0.3 * _directions(count, 1)
+    return 0.4 + 0.3 * directions(count, 0), 0.4 + 0.3 * directions(count, 1)
 
 
 def clusters(count: int, dimension: int = 3) -> Pair:

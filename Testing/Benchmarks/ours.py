@@ -27,6 +27,14 @@ class Result:
     iterations: int = 0
 
 
+class Tally(ctypes.Structure):
+    """Of CountingBackend.h."""
+
+    _fields_ = [
+        (name, ctypes.c_double) for name in ("launches", "waits", "bytes", "seconds", "blocks")
+    ]
+
+
 class Request(ctypes.Structure):
     _fields_ = [
         ("loss", ctypes.c_char_p),
@@ -36,6 +44,7 @@ class Request(ctypes.Structure):
         ("velocity", ctypes.c_void_p),
         ("value", ctypes.c_double),
         ("iterations", ctypes.c_int),
+        ("tally", ctypes.POINTER(Tally)),
     ]
 
 
@@ -56,6 +65,8 @@ def run(
     double: bool = False,
     weights: tuple[Array, Array] | None = None,
     entry: str = "TimeLoss",
+    threads: int = THREADS,
+    tally: Tally | None = None,
 ) -> Result:
     """A loss with its velocity, in absolute lengths, timed from the unsorted points."""
     a, b = weights or (np.ones(len(x)), np.ones(len(y)))
@@ -64,9 +75,11 @@ def run(
     request = Request(
         loss.encode(),
         *[array.ctypes.data for array in arrays],
-        *(len(x), len(y), x.shape[1], THREADS, steps, double),
+        *(len(x), len(y), x.shape[1], threads, steps, double),
         *(length, reach, tolerance, velocity.ctypes.data),
     )
+    if tally is not None:
+        request.tally = ctypes.pointer(tally)
     function = getattr(library(builds.current()), entry)
     function.restype = ctypes.c_double
     seconds = function(ctypes.byref(request))

@@ -4,6 +4,7 @@
 #include "Backends.h"
 #include "Clouds.h"
 
+#include "Compute/Steps/Vectors.h"
 #include "Diffusion/BundleKernel.h"
 #include "Diffusion/DiffusionMap.h"
 #include "Diffusion/ModelBundles.h"
@@ -40,17 +41,17 @@ std::vector<Span> Ragged(int columns)
   return spans;
 }
 
-struct Sums
+struct Expected
 {
   std::vector<double> Values;
   std::vector<double> Vectors;
 };
 
 template <class Term, class Finish>
-Sums PlainSums(const PointsView& x, const PointsView& y, const std::vector<Span>& spans,
+Expected PlainSums(const PointsView& x, const PointsView& y, const std::vector<Span>& spans,
   const std::vector<double>& values, const Term& term, const Finish& finish)
 {
-  Sums sums{ std::vector<double>(x.Count),
+  Expected sums{ std::vector<double>(x.Count),
     std::vector<double>(std::size_t{ 1 } * x.Count * x.Dimension) };
   for (int i = 0; i < x.Count; ++i)
   {
@@ -97,7 +98,8 @@ void Check(Backend& device, const MakeJob& makeJob, const Term& term, const Fini
     const Vector onDevice = device.Upload(values);
     for (const std::vector<Span>& spans : { Ragged(shape.Columns), { { 0, shape.Columns } } })
     {
-      const Sums expected = PlainSums(x.Tree.View(), y.Tree.View(), spans, values, term, finish);
+      const Expected expected =
+        PlainSums(x.OnHost().View(), y.OnHost().View(), spans, values, term, finish);
       PairList list;
       list.Add({ 0, shape.Rows }, spans);
       const TilePairs pairs(device, list);
@@ -165,7 +167,7 @@ TEST_P(Backends, SoftMinimumOfManyTilesFollowsRisingAndFallingPeaks)
       for (int j = 0; j < y.Size(); ++j)
       {
         const auto gap = [&](int d)
-        { return x.Tree.View().Axis(d)[row] - y.Tree.View().Axis(d)[j]; };
+        { return x.OnHost().View().Axis(d)[row] - y.OnHost().View().Axis(d)[j]; };
         sum += std::exp(-(gap(0) * gap(0) + gap(1) * gap(1)) / (2.0L * epsilon));
       }
       EXPECT_NEAR(
@@ -230,9 +232,9 @@ TEST_P(Backends, StepsGatherOverEveryElement)
     Vector y = this->Device->Zeros(count);
     this->Device->Combine(y, 3, x, 5, y);
     const double n = count;
-    EXPECT_EQ(this->Device->Run(op::Dot{ x.Data(), y.Data(), x.Data() }, count).Sum[0],
+    EXPECT_EQ(this->Device->Reduce(count, op::Dot{ x.Data(), y.Data() })->Sum[0],
       n * (n + 1) * (2 * n + 1) / 2);
-    const Totals spread = this->Device->Run(op::DifferenceRange{ y.Data(), x.Data() }, count);
+    const Totals spread = *this->Device->Reduce(count, op::DifferenceRange{ y.Data(), x.Data() });
     EXPECT_EQ(spread.Low, 2);
     EXPECT_EQ(spread.High, 2 * n);
   }

@@ -2,14 +2,18 @@
 // Whole algorithms on the GPU back end: their results, their traffic, and its failures.
 
 #include "Clouds.h"
+#include "CountingBackend.h"
 #include "HostRuntime.h"
 #include "Works.h"
 
 #include "Compute/DevicePicker.h"
+#include "Compute/Steps/Vectors.h"
 #include "Diffusion/BundleKernel.h"
 #include "Diffusion/HeatFlow.h"
 #include "Diffusion/ModelBundles.h"
+#include "Losses/ClosestPoint.h"
 #include "Losses/FixedSinkhorn.h"
+#include "Spatial/TreeSums.h"
 #include "Transport/TiledSoftMin.h"
 
 #include <numeric>
@@ -98,18 +102,102 @@ TEST_F(Traffic, MoreFixedSinkhornStepsMoveNoMoreData)
     this->LogOfLoss(FixedSinkhorn({ .Blur = 0.1 }, { .Iterations = 30 }), 200));
 }
 
-TEST_F(Traffic, ASinkhornIterationMovesOnlyThePreconditionersVectors)
+TEST_F(Traffic, ASinkhornIterationMovesNoVectorAndWaitsAboutOnce)
 {
-  // Three vectors go down to the host, and one comes back. The second size is pruned.
+  // The second size is pruned.
   for (const int count : { 200, 450 })
   {
     const DeviceLog few = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-3 }), count);
     const int first = this->Iterations;
     const DeviceLog many = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-11 }), count);
-    EXPECT_GT(many.Launches, 2 * few.Launches);
-    EXPECT_GT(few.BulkTransfers, 0);
-    EXPECT_LE(many.BulkTransfers - few.BulkTransfers, 4 * (this->Iterations - first));
+    ExpectOnlyMoreLaunches(few, many);
+    EXPECT_LE(many.Waits - few.Waits, 2 * (this->Iterations - first));
   }
+}
+
+TEST_F(Traffic, TheWorksRunEveryStep)
+{
+  EXPECT_THAT(StepsNotRun(this->LogOf(
+                [](Backend& device)
+                {
+                  for (const Work& work : Works())
+                  {
+                    work.Run(device, 1);
+                  }
+                })),
+    ::testing::IsEmpty());
+}
+
+TEST_F(Traffic, TheCountingBackEndSeesWhatTheHostRuntimeDoes)
+{
+  // So few points take no sort, whose launches the two count differently.
+  const Measure x = Box(300, 3, 1);
+  const auto run = [&](Backend& device)
+  {
+    Comparison(device, FixedSinkhorn({}, { .Iterations = 3 }), x, Box(200, 3, 2))
+      .Evaluate(x.Positions);
+  };
+  const DeviceLog log = this->LogOf(run);
+  Tally tally;
+  run(*MakeCountingBackend(this->Host, tally));
+  EXPECT_EQ(tally.Launches, log.Launches);
+  EXPECT_EQ(tally.Waits, log.Waits);
+  EXPECT_NEAR(tally.Bytes / (sizeof(double) * (4 * 500 + 2 * 3 * 300)), 1, 0.1);
+}
+
+TEST_F(Traffic, EveryDenseLaunchOnALargeCloudFillsACard)
+{
+  constexpr int count = 100'000;
+  for (int mode = 0; mode < 24; ++mode)
+  {
+    const PointsView points{ nullptr, count, std::array{ 3, 4, 7, 16, 33, 64 }[mode / 4] };
+    double unread = 0;
+    const PairwiseJob job{ points, points,
+      { nullptr, count / TileRows, nullptr, 1.0 * count * count }, mode % 2 == 0, &unread,
+      mode % 4 < 2 ? &unread : nullptr };
+    Tally tally;
+    const std::unique_ptr<Backend> card = MakeDryBackend(this->Host, tally);
+    card->Run(SoftMinJob{ job });
+    card->Run(KernelSumJob{ job });
+    EXPECT_THAT(
+      tally.FewestPairwiseBlocks, ::testing::AllOf(::testing::Ge(500), ::testing::Le(count)))
+      << mode;
+  }
+}
+
+TEST_F(Traffic, DenseSumsThatAreCutIntoShortLaunchesAreTheSame)
+{
+  for (const int dimension : { 3, 20 })
+  {
+    const auto sums = [&](Backend& device)
+    {
+      const Cloud x(device, Box(100, dimension, 1));
+      const Cloud y(device, Box(300, dimension, 2));
+      TilePairs pairs = AllPairs(device, 100, 300);
+      pairs.PairCount = 3e9 / dimension; // A bound, which makes each launch take two tiles or so.
+      return device.Download(
+        SumPairs(device, x.View(), y.View(), y.Weights.Data(), pairs, {}).Forces);
+    };
+    std::vector<double> cut;
+    this->LogOf([&](Backend& device) { cut = sums(device); });
+    std::ranges::sort(cut);
+    std::vector<double> whole = sums(*MakeCpuBackend(this->Host));
+    std::ranges::sort(whole); // The two trees differ.
+    EXPECT_LT(RelativeError(cut, whole), 1e-12);
+  }
+}
+
+TEST_F(Traffic, ASearchThatPrunesNothingIsCutIntoLaunches)
+{
+  // All of a sphere is about as far from its center.
+  const Measure center = Box(100, 3, 1, 0, 1e-9);
+  const Measure sphere = Sphere(2000, 2);
+  const auto log = std::make_shared<DeviceLog>();
+  const std::unique_ptr<Backend> device =
+    MakeEmulatedBackend(this->Host, HostRuntime(Order::Shuffled, log), 1e-6);
+  EXPECT_EQ(ClosestDistances(*device, center, sphere),
+    ClosestDistances(*MakeCpuBackend(this->Host), center, sphere));
+  EXPECT_GE(log->Waits, 100 * 2000 / 1e4);
 }
 
 TEST_F(Traffic, MoreSparseProductsMoveNoMoreData)
@@ -172,6 +260,33 @@ TEST_F(Faults, AutomaticChoosesBySize)
   this->Run(Device::Automatic);
   EXPECT_EQ(this->Result.Details.Get<std::string>("Device"), HostRuntime::Name);
   EXPECT_TRUE(this->Warnings.empty());
+}
+
+TEST_F(Faults, AutomaticGoesByTheWorkAndNotByThePairs)
+{
+  const auto device = [&](const LossRecipe& recipe, double count, int dimension)
+  {
+    this->Run(Device::Automatic, recipe.Cost.Work(count, count, dimension));
+    return this->Result.Details.Get<std::string>("Device");
+  };
+  EXPECT_EQ(device(Chamfer(), 2e4, 3), "CPU");
+  EXPECT_EQ(device(Chamfer(), 1e6, 3), HostRuntime::Name);
+  EXPECT_EQ(device(Sinkhorn(), 3000, 3), "CPU");
+  EXPECT_EQ(device(Sinkhorn(), 3000, 64), HostRuntime::Name);
+}
+
+TEST_F(Faults, AutomaticNamesAnOldDriverButNotAMissingCard)
+{
+  DevicePicker old(this->Host, Device::Automatic, {},
+    [](Context& /*host*/, const Card& /*card*/) -> std::unique_ptr<Backend>
+    { throw OldDriver("the driver is old"); });
+  EXPECT_EQ(old.Pick(1e12)->Name(), "CPU");
+  EXPECT_THAT(old.TakeWarnings(), ::testing::ElementsAre(HasSubstr("the driver is old")));
+  DevicePicker none(this->Host, Device::Automatic, {},
+    [](Context& /*host*/, const Card& /*card*/) -> std::unique_ptr<Backend>
+    { throw NoDevice("there is none"); });
+  EXPECT_EQ(none.Pick(1e12)->Name(), "CPU");
+  EXPECT_THAT(none.TakeWarnings(), ::testing::IsEmpty());
 }
 
 TEST_F(Faults, AFailureAnywhereEndsOnTheCpuOrWithItsReason)
@@ -242,7 +357,22 @@ double SumOfShift(Order order, bool lacksBarrier, int count)
     runtime.Allocate(31 * sizeof(double)), [&](void* memory) { runtime.Free(memory); });
   auto* values = static_cast<double*>(out.get());
   runtime.Launch(ShiftKernel{ values, lacksBarrier, count }, 1);
-  return std::accumulate(values, values + 31, 0.0);
+  double copy[31];
+  runtime.Download(copy, values, sizeof(copy));
+  return std::accumulate(copy, copy + 31, 0.0);
+}
+
+TEST(PlantedBugs, TheHostRuntimeCatchesAMixedUpPointerEitherWay)
+{
+  Context host(1);
+  const std::unique_ptr<Backend> device = MakeEmulatedBackend(host);
+  const Vector resident = device->Zeros(3);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(*static_cast<volatile double*>(resident.Data()) = 1, "");
+#if __has_builtin(__builtin_clear_padding)
+  std::vector<double> onHost(3);
+  EXPECT_THROW(device->Each(3, op::Fill{ onHost.data(), 1 }), std::logic_error);
+#endif
 }
 
 TEST(PlantedBugs, TheHostRuntimeCatchesAMissingBarrierAndAnOffByOne)
@@ -253,7 +383,7 @@ TEST(PlantedBugs, TheHostRuntimeCatchesAMissingBarrierAndAnOffByOne)
   EXPECT_TRUE(std::isnan(SumOfShift(Order::Shuffled, false, 30)));
 #ifdef __SANITIZE_ADDRESS__
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(SumOfShift(Order::Shuffled, false, 32), "heap-buffer-overflow");
+  EXPECT_DEATH(SumOfShift(Order::Shuffled, false, 32), "use-after-poison");
 #else
   EXPECT_THROW(SumOfShift(Order::Shuffled, false, 32), std::logic_error);
 #endif

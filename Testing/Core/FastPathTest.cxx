@@ -153,10 +153,10 @@ TEST_P(FastPaths, PruningDropsNothingThatMattersWhateverTheSlopes)
   std::vector<double> wave(columns.Size());
   for (int j = 0; j < columns.Size(); ++j)
   {
-    wave[j] = 0.05 * std::sin(9 * columns.Tree.View().Axis(0)[j]);
+    wave[j] = 0.05 * std::sin(9 * columns.OnHost().View().Axis(0)[j]);
   }
   const Potential g{ device->Upload(wave),
-    Box(columns.Size(), y.Dimension(), 5, -1, 2).Positions.Values };
+    device->Upload(Box(columns.Size(), y.Dimension(), 5, -1, 2).Positions.Values) };
   const Potential pruned = Extend(*device, rows, columns, g,
     { .Epsilon = 1e-4, .Softness = 0, .Single = false, .Accuracy = 1e-9 });
   const Potential dense = Extend(

@@ -36,8 +36,8 @@ BrickRegion Region(int dimension, double tolerance, bool whole)
 Potential Wave(Backend& backend, const Sites& sites)
 {
   std::vector<double> wave(sites.Size());
-  std::transform(sites.Tree.View().Axis(1), sites.Tree.View().Axis(1) + sites.Size(), wave.begin(),
-    [](double y) { return 7 + Blur / 5 * std::sin(5 * y); });
+  std::transform(sites.OnHost().View().Axis(1), sites.OnHost().View().Axis(1) + sites.Size(),
+    wave.begin(), [](double y) { return 7 + Blur / 5 * std::sin(5 * y); });
   return { backend.Upload(wave), {} };
 }
 
@@ -56,7 +56,8 @@ TEST_P(Backends, GridSoftMinimaAndSlopesAreThoseOfAllPairs)
       const Potential f = grid.Extend(x, y, g, Exactly);
       EXPECT_THAT(device.Download(f.Values),
         Pointwise(DoubleNear(3e-4 * Blur * Blur), device.Download(exact.Values)));
-      EXPECT_THAT(f.Slopes, Pointwise(DoubleNear(3e-3 * Blur), exact.Slopes));
+      EXPECT_THAT(device.Download(f.Slopes),
+        Pointwise(DoubleNear(3e-3 * Blur), device.Download(exact.Slopes)));
     }
   }
 }
@@ -70,8 +71,8 @@ TEST(Grid, ItsErrorFallsWithTheTolerance)
   const auto error = [&](double tolerance)
   {
     GridForm grid(*device, Region(2, tolerance, true), 2, Exactly.Epsilon);
-    return RelativeError(
-      grid.Extend(x, x, g, Exactly).Slopes, Extend(*device, *x, *x, g, Exactly).Slopes);
+    return RelativeError(device->Download(grid.Extend(x, x, g, Exactly).Slopes),
+      device->Download(Extend(*device, *x, *x, g, Exactly).Slopes));
   };
   EXPECT_LT(error(1e-6), error(1e-4) / 30);
 }

@@ -42,10 +42,10 @@ std::vector<double> PlainSoftMin(
   {
     for (int j = 0; j < y.Size(); ++j)
     {
-      exponents[j] = g[j] / epsilon + std::log(y.HostWeights[j]);
+      exponents[j] = g[j] / epsilon + std::log(y.OnHost().Weights[j]);
       for (int d = 0; d < x.Dimension(); ++d)
       {
-        const double gap = x.Tree.View().Axis(d)[i] - y.Tree.View().Axis(d)[j];
+        const double gap = x.OnHost().View().Axis(d)[i] - y.OnHost().View().Axis(d)[j];
         exponents[j] -= gap * gap / (2 * epsilon);
       }
     }
@@ -106,7 +106,7 @@ TEST_F(HighDimensions, TheResidualIsThatOfAllPairsHoweverSharpThePlan)
     double misplaced = 0;
     for (int j = 0; j < y.Size(); ++j)
     {
-      misplaced += y.HostWeights[j] * std::abs(std::expm1((potential[j] - back[j]) / epsilon));
+      misplaced += y.OnHost().Weights[j] * std::abs(std::expm1((potential[j] - back[j]) / epsilon));
     }
     EXPECT_TRUE(solution.Converged);
     EXPECT_LE(misplaced, 1e-5);

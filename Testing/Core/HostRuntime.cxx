@@ -29,7 +29,8 @@ void* HostRuntime::Allocate(std::size_t bytes)
   {
     throw DeviceError("CUDA could not allocate memory: out of memory.");
   }
-  char* memory = new char[bytes + Guard];
+  char* memory = this->Memory->Allocate(bytes + Guard);
+  const HiddenMemory::Access access(*this->Memory);
   this->Log->Live[memory] = bytes;
   return std::memset(memory, Poison, bytes + Guard);
 }
@@ -37,7 +38,45 @@ void* HostRuntime::Allocate(std::size_t bytes)
 void HostRuntime::Free(void* memory)
 {
   this->Log->Live.erase(static_cast<char*>(memory));
-  delete[] static_cast<char*>(memory);
+  this->Memory->Free(static_cast<char*>(memory));
+}
+
+std::shared_ptr<void> HostRuntime::Pin(std::size_t bytes)
+{
+  return std::make_unique_for_overwrite<char[]>(bytes);
+}
+
+void HostRuntime::Scan(const ScanJob& job)
+{
+  this->CountLaunch(1);
+  this->CheckPointers(static_cast<const void*>(&job.Values), sizeof(void*));
+  const HiddenMemory::Access access(*this->Memory);
+  job.Values[job.Count - 1] = 0;
+  std::exclusive_scan(job.Values, job.Values + job.Count, job.Values, 0);
+}
+
+int HostRuntime::Sort(const SortJob& job)
+{
+  this->CountLaunch(1);
+  this->CheckPointers(&job, sizeof(job));
+  const HiddenMemory::Access access(*this->Memory);
+  std::vector<int> order(job.Count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int k) { return job.Keys[0][k] << (64 - job.Bits); });
+  std::ranges::transform(order, job.Keys[1], [&](int k) { return job.Keys[0][k]; });
+  std::ranges::transform(order, job.Values[1], [&](int k) { return job.Values[0][k]; });
+  return 1;
+}
+
+void HostRuntime::CheckPointers(const void* arguments, std::size_t bytes) const
+{
+  std::vector<std::size_t> words(bytes / sizeof(void*));
+  std::memcpy(words.data(), arguments, words.size() * sizeof(void*));
+  if (std::ranges::any_of(
+        words, [&](std::size_t word) { return this->Memory->IsHostAddress(word); }))
+  {
+    throw std::logic_error("A kernel has been given a pointer to the host's memory.");
+  }
 }
 
 void HostRuntime::CountTransfer(const void* device, std::size_t bytes)
@@ -56,16 +95,18 @@ void HostRuntime::CountTransfer(const void* device, std::size_t bytes)
 void HostRuntime::Upload(void* device, const void* host, std::size_t bytes)
 {
   this->CountTransfer(device, bytes);
+  const HiddenMemory::Access access(*this->Memory);
   std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
 }
 
 void HostRuntime::Download(void* host, const void* device, std::size_t bytes)
 {
   this->CountTransfer(device, bytes);
+  const HiddenMemory::Access access(*this->Memory);
   std::copy_n(static_cast<const char*>(device), bytes, static_cast<char*>(host));
 }
 
-void HostRuntime::Wait() const
+void HostRuntime::CheckGuards() const
 {
   for (const auto& [memory, bytes] : this->Log->Live)
   {
@@ -104,8 +145,24 @@ std::vector<int> HostRuntime::Sequence(int count)
   return sequence;
 }
 
-std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, HostRuntime runtime)
+std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, HostRuntime runtime, double searchShare)
 {
-  return std::make_unique<cuda::DeviceBackend<HostRuntime>>(host, std::move(runtime));
+  return std::make_unique<gpu::DeviceBackend<HostRuntime>>(host, std::move(runtime), searchShare);
+}
+
+std::vector<std::string> StepsNotRun(const DeviceLog& log)
+{
+  std::vector<std::string> names;
+  op::ForAllSteps(
+    [&]<class Step>(const Step* /*step*/)
+    {
+      using Kernel = std::conditional_t<HasResult<Step>, gpu::TeamKernel<gpu::ReduceShares<Step>>,
+        std::conditional_t<HasTeam<Step>, gpu::TeamKernel<Step>, gpu::ItemKernel<Step>>>;
+      if (!log.Kernels.contains(typeid(Kernel)))
+      {
+        names.emplace_back(typeid(Step).name());
+      }
+    });
+  return names;
 }
 }

@@ -5,6 +5,8 @@
 // tails, barriers and launch geometry. It cannot see races between blocks, the card's own
 // arithmetic or speed, so it is no GPU run.
 
+#include "HiddenMemory.h"
+
 #include "Base/Error.h"
 #include "Compute/Backend.h"
 
@@ -12,6 +14,8 @@
 #include <cstring>
 #include <map>
 #include <random>
+#include <set>
+#include <typeindex>
 
 namespace monge::testing
 {
@@ -28,9 +32,11 @@ struct DeviceLog
 {
   int Allocations = 0;
   int Launches = 0;
+  int Waits = 0;
   int BulkTransfers = 0; ///< Of more than a kilobyte.
   int LargestGrid = 0;
   std::map<const char*, std::size_t> Live;
+  std::set<std::type_index> Kernels;
 
   int FailingAllocation = 0; ///< Counted from 1. It and all later ones fail.
   int FailingLaunch = 0;
@@ -43,9 +49,15 @@ public:
 
   explicit HostRuntime(Order order = Order::Shuffled, std::shared_ptr<DeviceLog> log = nullptr);
 
-  /// Memory is filled with NaN, as are a few bytes past its end, which must stay so.
+  /// The host cannot follow the pointer. Memory is filled with NaN, as are a few bytes past its
+  /// end, which must stay so.
   void* Allocate(std::size_t bytes);
   void Free(void* memory);
+  static std::shared_ptr<void> Pin(std::size_t bytes);
+
+  /// They stand for CUB's.
+  void Scan(const ScanJob& job);
+  int Sort(const SortJob& job);
 
   ///@{
   /// These throw logic_error if the device's side is not within an allocation.
@@ -53,8 +65,10 @@ public:
   void Download(void* host, const void* device, std::size_t bytes);
   ///@}
 
-  /// Throws logic_error if a kernel has written past an allocation.
-  void Wait() const;
+  void Wait() const { ++this->Log->Waits; }
+
+  /// Throws logic_error if the kernel has been given a pointer to the host's memory, or has written
+  /// past an allocation.
 
   template <class Kernel>
   void Launch(const Kernel& kernel, int blocks)
@@ -63,14 +77,23 @@ public:
     static_assert(Kernel::Threads <= 1024 && sizeof(Kernel) <= 4096 && sizeof(Shared) <= 48 << 10);
     static_assert(std::is_trivially_copyable_v<Kernel>);
     this->CountLaunch(blocks);
+    this->Log->Kernels.insert(typeid(Kernel));
+#if __has_builtin(__builtin_clear_padding)
+    Kernel arguments = kernel;
+    __builtin_clear_padding(&arguments);
+    this->CheckPointers(&arguments, sizeof(Kernel));
+#endif
+    const HiddenMemory::Access access(*this->Memory);
+    const std::vector<int> orders[] = { this->Sequence(Kernel::Threads),
+      this->Sequence(Kernel::Threads) };
     const auto shared = std::make_unique<Shared>();
     for (const int number : this->Sequence(blocks))
     {
       std::memset(static_cast<void*>(shared.get()), Poison, sizeof(Shared));
-      Block<Kernel::Threads> block{ number, this->Sequence(Kernel::Threads) };
+      Block<Kernel::Threads> block{ number, orders[number % 2] };
       kernel(block, *shared);
     }
-    this->Wait();
+    this->CheckGuards();
   }
 
 private:
@@ -100,19 +123,32 @@ private:
       }
     }
 
+    template <class F>
+    bool Any(const F& f) const
+    {
+      return std::ranges::any_of(this->ThreadOrder, f);
+    }
+
     int Number;
-    std::vector<int> ThreadOrder;
+    const std::vector<int>& ThreadOrder;
   };
 
   std::vector<int> Sequence(int count);
   void CountLaunch(int blocks);
+  void CheckPointers(const void* arguments, std::size_t bytes) const;
+  void CheckGuards() const;
   void CountTransfer(const void* device, std::size_t bytes);
 
   Order Schedule;
   std::shared_ptr<DeviceLog> Log;
   std::mt19937 Random;
+  std::shared_ptr<HiddenMemory> Memory = std::make_shared<HiddenMemory>();
 };
 
 /// The GPU back end on that runtime.
-std::unique_ptr<Backend> MakeEmulatedBackend(Context& host, HostRuntime runtime = HostRuntime());
+std::unique_ptr<Backend> MakeEmulatedBackend(
+  Context& host, HostRuntime runtime = HostRuntime(), double searchShare = 1);
+
+/// The kinds of step, by name, that no kernel in the log has run.
+std::vector<std::string> StepsNotRun(const DeviceLog& log);
 }

@@ -47,7 +47,7 @@ double Square(const Cloud& x, int i, const Cloud& y, int j)
   double sum = 0;
   for (int d = 0; d < x.Dimension(); ++d)
   {
-    const double gap = x.Tree.View().Axis(d)[i] - y.Tree.View().Axis(d)[j];
+    const double gap = x.OnHost().View().Axis(d)[i] - y.OnHost().View().Axis(d)[j];
     sum += gap * gap;
   }
   return sum;
@@ -57,7 +57,7 @@ double Square(const Cloud& x, int i, const Cloud& y, int j)
 template <class Weight>
 std::vector<double> Moments(const Cloud& x, const Cloud& y, const Weight& weight)
 {
-  std::vector<double> moments(x.Tree.Coordinates.size());
+  std::vector<double> moments(x.OnHost().Coordinates.size());
   for (int i = 0; i < x.Size(); ++i)
   {
     for (int j = 0; j < y.Size(); ++j)
@@ -65,7 +65,8 @@ std::vector<double> Moments(const Cloud& x, const Cloud& y, const Weight& weight
       const double w = weight(i, j);
       for (int d = 0; d < x.Dimension(); ++d)
       {
-        moments[d * x.Size() + i] += w * (y.Tree.View().Axis(d)[j] - x.Tree.View().Axis(d)[i]);
+        moments[d * x.Size() + i] +=
+          w * (y.OnHost().View().Axis(d)[j] - x.OnHost().View().Axis(d)[i]);
       }
     }
   }
@@ -85,7 +86,7 @@ TEST_P(Backends, SoftMinimaInManyDimensionsDoNotCancel)
     std::vector<double> sums(x.Size());
     const std::vector<double> moments =
       Moments(x, y, [&](int i, int j) { return sums[i] += term(i, j), term(i, j); });
-    const TilePairs pairs(device, AllPairs(x.Size(), y.Size()));
+    const TilePairs pairs = AllPairs(device, x.Size(), y.Size());
     const Vector level = device.Zeros(y.Size());
     for (const bool single : { false, true })
     {
@@ -120,15 +121,15 @@ TEST_P(Backends, KernelSumsInManyDimensionsDoNotCancel)
       [&](int i, int j)
       {
         const double r = std::sqrt(Square(x, i, y, j));
-        sums[i] += y.HostWeights[j] * std::exp(-r);
-        return -y.HostWeights[j] * std::exp(-r) / r;
+        sums[i] += y.OnHost().Weights[j] * std::exp(-r);
+        return -y.OnHost().Weights[j] * std::exp(-r) / r;
       });
     for (const bool single : { false, true })
     {
       const KernelSums found =
         DenseSums(device, x, y, { .Kernel = { .Shape = Profile::Exponential }, .Single = single });
-      EXPECT_LT(RelativeError(found.Values, sums), single ? 3e-6 : 1e-13);
-      EXPECT_LT(RelativeError(found.Forces, forces), single ? 3e-6 : 1e-13);
+      EXPECT_LT(RelativeError(device.Download(found.Values), sums), single ? 3e-6 : 1e-13);
+      EXPECT_LT(RelativeError(device.Download(found.Forces), forces), single ? 3e-6 : 1e-13);
     }
   }
 }
@@ -150,7 +151,7 @@ TEST_P(Backends, NearestPointsInManyDimensionsAreExact)
       {
         least = std::min(least, Square(x, i, y, j));
       }
-      ASSERT_NEAR(found.SquaredDistances[x.Tree.Order[i]], least, 1e-14 * least) << made.Name;
+      ASSERT_NEAR(found.SquaredDistances[x.OnHost().Order[i]], least, 1e-14 * least) << made.Name;
     }
   }
 }
@@ -166,13 +167,15 @@ TEST_P(Backends, CostsAreRightRelativeToEach)
     const std::size_t stride = y.Size();
     std::vector<float> narrow(rows.Size() * stride);
     std::vector<double> wide(narrow.size());
-    cpu::CostBlock(x.Tree.View(), rows, y.Tree.View(), { 0, y.Size() }, narrow.data(), stride);
-    cpu::CostBlock(x.Tree.View(), rows, y.Tree.View(), { 0, y.Size() }, wide.data(), stride);
+    cpu::CostBlock(
+      x.OnHost().View(), rows, y.OnHost().View(), { 0, y.Size() }, narrow.data(), stride);
+    cpu::CostBlock(
+      x.OnHost().View(), rows, y.OnHost().View(), { 0, y.Size() }, wide.data(), stride);
     const double typical = x.Dimension() / 12.0;
     const std::vector<double> byRow = Box(x.Size(), 1, 3, 0, typical).Positions.Values;
     const std::vector<double> byColumn = Box(y.Size(), 1, 4, 0, typical).Positions.Values;
     const std::vector<double> none(y.Size());
-    const auto lists = cpu::CostsWithin(x.Tree.View(), rows, y.Tree.View(),
+    const auto lists = cpu::CostsWithin(x.OnHost().View(), rows, y.OnHost().View(),
       { { { byRow.data(), none.data() }, { none.data(), byColumn.data() } } });
     for (int i = rows.Begin; i < rows.End; ++i)
     {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include "Backends.h"
 
 #include "Transport/Entropic/SecantMultigrid.h"
-
-#include <gtest/gtest.h>
 
 #include <cmath>
 
@@ -10,36 +9,61 @@ namespace monge::testing
 {
 namespace
 {
-/// A chain with these weights, through which a flow goes from the first node to the last.
-NetworkSolution SolveChain(const std::vector<double>& weights, double flow)
+struct Flow
 {
-  LowerGraph chain{ .Starts = { 0, 0 } };
+  std::vector<double> Potentials;
+  double Energy;
+};
+
+/// A chain with these weights, through which a flow goes from the first node to the last.
+Flow SolveChain(Backend& device, const std::vector<double>& weights, double flow, int cycles = 8)
+{
+  std::vector<int> starts{ 0 };
+  std::vector<int> others;
+  std::vector<double> both;
   for (int edge = 0; edge < static_cast<int>(weights.size()); ++edge)
   {
-    chain.Lows.push_back(edge);
-    chain.Starts.push_back(edge + 1);
+    starts.push_back(2 * edge + 1);
+    others.insert(others.end(), { edge + 1, edge });
+    both.insert(both.end(), 2, weights[edge]);
   }
-  const std::vector<double> zeros(chain.Size());
-  Network network{ weights, zeros, zeros, std::vector(zeros.size(), 1e-16) };
-  network.Demands.front() = flow;
-  network.Demands.back() = -flow;
-  return SecantMultigrid(chain, weights).Solve(network, 8);
+  starts.push_back(static_cast<int>(others.size()));
+  std::vector<double> demands(weights.size() + 1);
+  demands.front() = flow;
+  demands.back() = -flow;
+  const Graph chain{ device.Upload(starts), device.Upload(others) };
+  Network network{ device.Upload(both), device.Zeros(demands.size()), device.Upload(demands),
+    device.Filled(demands.size(), 1e-16) };
+  SecantMultigrid multigrid(device, chain, network);
+  return { *device.Fetch(multigrid.Solve(cycles), demands.size()), multigrid.Summary()->Energy };
 }
 
-TEST(SecantMultigrid, ASmallFlowObeysOhmsLaw)
+TEST_P(Backends, ASmallFlowThroughANetworkObeysOhmsLaw)
 {
   const std::vector<double> weights = { 1, 1e-3, 2, 5, 1e-4, 1, 0.1 };
   constexpr double flow = 1e-6;
-  const std::vector<double> potentials = SolveChain(weights, flow).Potentials;
+  const std::vector<double> potentials = SolveChain(*this->Device, weights, flow).Potentials;
   for (std::size_t k = 0; k < weights.size(); ++k)
   {
     EXPECT_NEAR((potentials[k] - potentials[k + 1]) * weights[k] / flow, 1, 1e-4);
   }
 }
 
-TEST(SecantMultigrid, LinksOfNoWeightOnSeveralLevelsGiveABoundedStep)
+TEST_P(Backends, ALongChainsResistanceIsTheSumOfItsLinks)
 {
-  const NetworkSolution step = SolveChain({ 1e-260, 1, 1, 1e-260, 1, 1 }, 1);
+  // Its first levels take several chunks.
+  std::vector<double> weights(1500);
+  double resistance = 0;
+  for (std::size_t k = 0; k < weights.size(); ++k)
+  {
+    resistance += 1 / (weights[k] = std::exp(3 * std::sin(k * k)));
+  }
+  EXPECT_NEAR(SolveChain(*this->Device, weights, 1e-6, 30).Energy / (1e-12 * resistance), 1, 1e-2);
+}
+
+TEST_P(Backends, LinksOfNoWeightOnSeveralLevelsGiveABoundedStep)
+{
+  const Flow step = SolveChain(*this->Device, { 1e-260, 1, 1, 1e-260, 1, 1 }, 1);
   EXPECT_GT(step.Energy, 1);
   EXPECT_LT(step.Energy, 100);
 }

@@ -13,16 +13,18 @@ struct Shown
   Measure Target;
 };
 
-class RecordingLoss final : public Loss
+class RecordingLoss final : public HostLoss
 {
 public:
-  RecordingLoss(Backend& /*backend*/, const Measure& target, Precision /*precision*/, Shown* shown)
-    : Record(shown)
+  RecordingLoss(
+    Backend& backend, const ResidentMeasure& target, Precision /*precision*/, Shown* shown)
+    : HostLoss(backend)
+    , Record(shown)
   {
-    shown->Target = target;
+    shown->Target = Download(backend, target);
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  Evaluation EvaluateOnHost(const Measure& source) override
   {
     this->Record->Source = source;
     return { .Velocity = Points(source.Size(), source.Dimension()) };

@@ -62,18 +62,55 @@ std::vector<double> Nearest(Backend& backend, int effort)
 
 std::vector<double> Multilevel(Backend& backend, int effort)
 {
-  Measure charges = Egg(2000 * effort, 1);
-  for (std::size_t i = 0; i < charges.Size(); i += 2)
-  {
-    charges.Weights[i] *= -1;
-  }
+  const Measure x = Egg(1000 * effort, 1);
+  const Measure y = Egg(1000 * effort, 2);
+  const MultilevelOptions options{
+    .Kernel = { .Shape = Profile::Energy, .Smoothing = 1e-5 }, .Single = true, .Rows = x.Size()
+  };
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the exception fails the test.
-  return MultilevelSums(backend.Host(), charges,
-    { .Kernel = { .Shape = Profile::Energy, .Smoothing = 1e-5 },
-      .Single = true,
-      .Rows = charges.Size() })
-    .value()
-    .Forces.Values;
+  return backend.Download(
+    MultilevelSums(backend, { backend, Share(backend, x), Share(backend, y) }, options)
+      .value()
+      .Forces);
+}
+
+/// A cloud that has hardly moved is solved on a grid, but for its few far points. Some have no
+/// mass.
+std::vector<double> SinkhornOnAGrid(Backend& backend, int effort)
+{
+  Measure x = Box(2500 * effort, 2, 1);
+  std::fill_n(x.Weights.begin(), 3, 0.0);
+  x.Positions[5][0] = 9;
+  Measure y = x;
+  for (std::size_t i = 0; i < y.Size(); ++i)
+  {
+    y.Positions[i][1] += 1e-3 * std::sin(3 * x.Positions[i][1]);
+  }
+  return Comparison(backend, Sinkhorn({ .Blur = 0.05 }), x, y, InAbsolute)
+    .Evaluate(x.Positions)
+    .Velocity.Values;
+}
+
+std::vector<double> SinkhornInManyDimensions(Backend& backend, int effort)
+{
+  const Measure x = Box(210 * effort, 19, 1);
+  return Comparison(backend, Sinkhorn({ .Blur = 0.15 }), x, Box(230 * effort, 19, 2, 0.1))
+    .Evaluate(x.Positions)
+    .Velocity.Values;
+}
+
+/// So long a step overshoots.
+std::vector<double> StiffFlows(Backend& backend, int effort)
+{
+  std::vector<double> both;
+  for (const bool adaptive : { false, true })
+  {
+    GradientFlow flow(backend, Chamfer(), Sphere(90 * effort, 1), Egg(700 * effort, 2), {},
+      { .TimeStep = 3, .Duration = 9, .AdaptiveStep = adaptive });
+    const std::vector<double>& last = flow.At(2).Positions.Values;
+    both.insert(both.end(), last.begin(), last.end());
+  }
+  return both;
 }
 
 std::vector<double> Flow(Backend& backend, int effort)
@@ -121,9 +158,12 @@ std::vector<double> Pose(Backend& backend, int effort)
 const std::vector<Work>& Works()
 {
   static const std::vector<Work> works{ { "SinkhornOnBlocks", SinkhornOnBlocks, 5e-3 },
-    { "PrunedSinkhorn", PrunedSinkhorn, 5e-3 }, { "ExactTransport", Exact, 1e-9 },
-    { "Chamfer", Nearest, 1e-12 }, { "MultilevelSums", Multilevel, 1e-5 }, { "Flow", Flow, 1e-3 },
-    { "Spectrum", Spectrum, 1e-9 }, { "Shapes", Shapes, 1e-2 }, { "Registration", Pose, 1e-9 } };
+    { "SinkhornOnAGrid", SinkhornOnAGrid, 1e-2 },
+    { "SinkhornInManyDimensions", SinkhornInManyDimensions, 5e-3 },
+    { "StiffFlows", StiffFlows, 1e-9 }, { "PrunedSinkhorn", PrunedSinkhorn, 5e-3 },
+    { "ExactTransport", Exact, 1e-9 }, { "Chamfer", Nearest, 1e-12 },
+    { "MultilevelSums", Multilevel, 1e-5 }, { "Flow", Flow, 1e-3 }, { "Spectrum", Spectrum, 1e-9 },
+    { "Shapes", Shapes, 1e-2 }, { "Registration", Pose, 1e-9 } };
   return works;
 }
 }

@@ -44,6 +44,13 @@ public:
   using DeviceError::DeviceError;
 };
 
+/// There is a GPU, but its driver is too old for this build.
+class OldDriver : public NoDevice
+{
+public:
+  using NoDevice::NoDevice;
+};
+
 /// The ranks of a Communicator have taken different branches.
 class OutOfStep : public std::runtime_error
 {

@@ -49,7 +49,9 @@ Measure Uniform(Points positions)
   return { std::move(positions), std::vector<double>(size, 1.0 / static_cast<double>(size)) };
 }
 
-void Validate(const Points& points, const std::string& name)
+namespace
+{
+void ValidateCount(const Points& points, const std::string& name)
 {
   if (points.Size() == 0)
   {
@@ -60,27 +62,27 @@ void Validate(const Points& points, const std::string& name)
     throw InvalidInput(
       name, " has more than ", MaximumPoints, " points. Thin it with Mask Points.");
   }
+}
+}
+
+void Validate(const Points& points, const std::string& name)
+{
+  ValidateCount(points, name);
   RequireAll(
     points.Size(), [&](std::size_t i) { return IsUsable(points[i], points.Dimension); }, name,
     "points are not finite", "Leave them out.");
 }
 
-void Validate(const Measure& measure, const std::string& name)
+void ValidateLayout(const Measure& measure, const std::string& name)
 {
-  Validate(measure.Positions, name);
+  ValidateCount(measure.Positions, name);
   const std::vector<double>& weights = measure.Weights;
   if (weights.size() != measure.Positions.Size())
   {
     throw InvalidInput(
       name, " has ", weights.size(), " weights for ", measure.Positions.Size(), " points.");
   }
-  const char* cure = "Mend them with Calculator, or choose another array.";
-  RequireAll(
-    weights.size(), [&](std::size_t i) { return std::isfinite(weights[i]); }, name,
-    "weights are not finite", cure);
-  RequireAll(
-    weights.size(), [&](std::size_t i) { return weights[i] >= 0; }, name, "weights are negative",
-    cure);
+
   const auto isPoint = [&](int i) { return i >= 0 && i < static_cast<int>(weights.size()); };
   for (const Triangle& face : measure.Faces)
   {
@@ -94,6 +96,21 @@ void Validate(const Measure& measure, const std::string& name)
     throw InvalidInput(
       name, " has ", measure.Normals.Size(), " normals for ", weights.size(), " points.");
   }
+}
+
+void Validate(const Measure& measure, const std::string& name)
+{
+  ValidateLayout(measure, name);
+  Validate(measure.Positions, name);
+  const std::vector<double>& weights = measure.Weights;
+  const char* cure = "Mend them with Calculator, or choose another array.";
+  RequireAll(
+    weights.size(), [&](std::size_t i) { return std::isfinite(weights[i]); }, name,
+    "weights are not finite", cure);
+  RequireAll(
+    weights.size(), [&](std::size_t i) { return weights[i] >= 0; }, name, "weights are negative",
+    cure);
+
   const double mass = Mass(measure);
   if (mass == 0)
   {
@@ -164,20 +181,21 @@ bool IsFlat(const Points& points)
   return true;
 }
 
-Measure Strided(const Measure& measure, std::size_t most)
+std::vector<int> Strided(std::size_t size, std::size_t most)
 {
-  if (measure.Size() <= most)
+  std::vector<int> picks(std::min(size, most));
+  for (std::size_t k = 0; k < picks.size(); ++k)
   {
-    return measure;
-  }
-  std::vector<int> picks(most);
-  for (std::size_t k = 0; k < most; ++k)
-  {
-    const std::size_t first = k * measure.Size() / most;
-    const std::size_t width = (k + 1) * measure.Size() / most - first;
+    const std::size_t first = k * size / picks.size();
+    const std::size_t width = (k + 1) * size / picks.size() - first;
     picks[k] = static_cast<int>(first + (k * 0x9E3779B97F4A7C15ULL >> 40) % width);
   }
-  return Subset(measure, picks);
+  return picks;
+}
+
+Measure Strided(const Measure& measure, std::size_t most)
+{
+  return measure.Size() <= most ? measure : Subset(measure, Strided(measure.Size(), most));
 }
 
 Measure WithoutOutliers(const Measure& measure)

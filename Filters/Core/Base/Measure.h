@@ -72,6 +72,9 @@ void Validate(const Points& points, const std::string& name);
 /// are not those of these points.
 void Validate(const Measure& measure, const std::string& name);
 
+/// The part of that which reads no position and no weight.
+void ValidateLayout(const Measure& measure, const std::string& name);
+
 double Mass(const Measure& measure);
 std::vector<double> Centroid(const Measure& measure);
 
@@ -86,6 +89,7 @@ bool IsFlat(const Points& points);
 
 /// At most `most` of the points, picked evenly and with no period that a scan line could match.
 Measure Strided(const Measure& measure, std::size_t most);
+std::vector<int> Strided(std::size_t size, std::size_t most);
 
 /// Without the points that lie over three times as far from the middle as nine in ten do.
 Measure WithoutOutliers(const Measure& measure);

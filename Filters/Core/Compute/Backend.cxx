@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/Backend.h"
 
+#include "Compute/DrawJob.h"
+#include "Compute/Steps/Vectors.h"
 #include "Parallel/Archive.h"
 #include "Parallel/Communicator.h"
 
@@ -8,9 +10,49 @@ namespace monge
 {
 Vector Backend::Zeros(std::size_t count)
 {
-  Vector zeros = this->Allocate(count);
-  this->Run(op::Fill{ zeros.Data(), 0 }, count);
-  return zeros;
+  return this->Filled(count, 0);
+}
+
+Vector Backend::Filled(std::size_t count, double value)
+{
+  Vector filled = this->Allocate(count);
+  this->Each(count, op::Fill{ filled.Data(), value });
+  return filled;
+}
+
+const double* Backend::Constant(const std::vector<double>& table)
+{
+  SharedVector& copy = this->Constants[table.data()];
+  if (copy.Size() == 0)
+  {
+    copy = this->Share(table);
+  }
+  return copy.Data();
+}
+
+void Backend::Sort(Buffer<SortKey>& keys, Buffer<int>& values, int bits)
+{
+  Buffer<SortKey> spareKeys = this->Allocate<SortKey>(keys.Size());
+  Buffer<int> spareValues = this->Allocate<int>(keys.Size());
+  const SortJob job{ { keys.Data(), spareKeys.Data() }, { values.Data(), spareValues.Data() },
+    static_cast<int>(keys.Size()), bits };
+  if (bits > 0 && job.Count > 1 && this->Run(job) == 1)
+  {
+    keys = std::move(spareKeys);
+    values = std::move(spareValues);
+  }
+}
+
+void Backend::Accumulate(Vector& values)
+{
+  const int count = static_cast<int>(values.Size());
+  Vector totals = this->Allocate((count + op::RunLength - 1) / op::RunLength);
+  this->Each(totals.Size(), op::AccumulateRuns{ values.Data(), count, totals.Data() });
+  if (totals.Size() > 1)
+  {
+    this->Accumulate(totals);
+    this->Each(count, op::AddEarlierRuns{ values.Data(), totals.Data() });
+  }
 }
 
 Vector Backend::Copy(const Vector& x)
@@ -22,7 +64,7 @@ Vector Backend::Copy(const Vector& x)
 
 void Backend::Combine(Vector& out, double a, const Vector& x, double b, const Vector& y)
 {
-  this->Run(op::Combine{ out.Data(), a, x.Data(), b, y.Data() }, out.Size());
+  this->Each(out.Size(), op::Combine{ out.Data(), a, x.Data(), b, y.Data() });
 }
 
 template <class T>
@@ -63,14 +105,24 @@ void Backend::AllGatherRows(const PairwiseJob& job)
 
 void Backend::Run(const SoftMinJob& job)
 {
-  this->Reduce(job);
+  this->RunOwnRows(job);
   this->AllGatherRows(job);
 }
 
 void Backend::Run(const KernelSumJob& job)
 {
-  this->Reduce(job);
+  this->RunOwnRows(job);
   this->AllGatherRows(job);
+}
+
+void Backend::Run(const DrawJob& job)
+{
+  this->RunOwnRows(job);
+  if (job.Pairs.OwnRowsOnly)
+  {
+    this->AllGatherRows(job.Partners, job.Rows.Count, Draws);
+    this->AllGatherRows(job.Thresholds, job.Rows.Count, 1);
+  }
 }
 
 void Backend::Run(const NearestJob& job)
@@ -78,7 +130,7 @@ void Backend::Run(const NearestJob& job)
   constexpr int rowsWorthSharing = 8 * RowStripe;
   const Communicator* communicator =
     job.Rows.Count >= rowsWorthSharing ? this->Host().Ranks() : nullptr;
-  this->Search(
+  this->RunOwnRows(
     job, communicator != nullptr ? Stripes{ communicator->Rank, communicator->Size } : Stripes{});
   if (communicator != nullptr)
   {

@@ -37,6 +37,11 @@ std::unique_ptr<Backend> DevicePicker::Pick(double pairs)
       throw DeviceError(
         Text("Device is CUDA, but ", error.what(), ". Set Device to Automatic or CPU."));
     }
+    if (dynamic_cast<const OldDriver*>(&error) != nullptr)
+    {
+      this->Warnings = { Text("The GPU is not used, since ", error.what(),
+        ". Update the driver, or set Device to CPU.") };
+    }
   }
   if (Communicator* communicator = this->Host.Ranks())
   {

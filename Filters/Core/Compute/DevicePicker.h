@@ -3,6 +3,8 @@
 
 #include "Compute/Backend.h"
 
+#include <utility>
+
 namespace monge
 {
 enum class Device
@@ -20,7 +22,8 @@ public:
 
   DevicePicker(Context& host, Device wanted, Card card = {}, Opener openGpu = MakeCudaBackend);
 
-  /// Automatic takes a GPU if every rank has one, and the work, in pairs of points, would fill it.
+  /// Automatic takes a GPU if every rank has one, and it would save enough work. That is counted in
+  /// the time that a CPU takes for a pair of points.
   std::unique_ptr<Backend> Pick(double pairs);
 
   /// Calls `work`, which gets its back ends from Pick. If a GPU that was chosen automatically
@@ -28,7 +31,11 @@ public:
   void Run(
     const std::function<void()>& work, const std::function<void(const std::string&)>& restart);
 
+  /// Why Automatic has passed over a GPU that is there, since this was last called.
+  std::vector<std::string> TakeWarnings() { return std::exchange(this->Warnings, {}); }
+
 private:
+  std::vector<std::string> Warnings;
   Context& Host;
   Device Wanted;
   Card WantedCard;

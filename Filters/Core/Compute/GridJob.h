@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The steps of a Gaussian sum through a sparse grid of quintic B-splines, each written once for the
-// host and for CUDA. The grid is a set of bricks. A brick's points reach into the bricks above it,
-// so they work on a patch, which is the brick with that margin. The last axis varies fastest.
+// The steps of a Gaussian sum through a sparse grid of quintic B-splines. A CPU's thread takes a
+// whole item, and a GPU's block shares it out (see GridKernel.h). The grid is a set of bricks. A
+// brick's points reach into the bricks above it, so they work on a patch, which is the brick with
+// that margin. The last axis varies fastest.
 
-#include "Compute/Portable.h"
+#include "Compute/Step.h"
 
 #include <cmath>
 #include <cstddef>
@@ -117,13 +118,20 @@ struct Spread
   GridPoints Points;
   const int* BatchStarts;
   const double* Heights;
-  double Top;
+  const Totals* Top; ///< Its High.
   double Epsilon;
   double* Patches;
 
-  MONGE_PORTABLE void operator()(int batch) const
+  MONGE_PORTABLE double MassOf(int k) const
   {
     constexpr double least = -500; // Keeps slow subnormal numbers out of the products.
+    return exp(
+      Greater(least, (this->Heights[this->Points.Indices[k]] - this->Top->High) / this->Epsilon));
+  }
+
+  MONGE_PORTABLE void operator()(int batch) const
+  {
+
     double* patch = this->Patches + batch * PatchSize(Dimension);
     for (std::size_t node = 0; node < PatchSize(Dimension); ++node)
     {
@@ -133,8 +141,7 @@ struct Spread
     {
       QuinticSpline splines[Dimension];
       double* first = patch + this->Points.Stencil(k, splines);
-      const double exponent = (this->Heights[this->Points.Indices[k]] - this->Top) / this->Epsilon;
-      const double mass = exp(exponent > least ? exponent : least);
+      const double mass = this->MassOf(k);
       for (int a = 0; a < (Dimension == 3 ? SplineOrder : 1); ++a)
       {
         for (int b = 0; b < SplineOrder; ++b)
@@ -234,7 +241,7 @@ struct Gather
   const int* Corners; ///< The 2^Dimension bricks under each batch's patch.
   const double* Bricks;
   double* Patches;
-  double Top;
+  const Totals* Top;
   double Epsilon;
   double Spacing;
   int Rows;
@@ -307,7 +314,7 @@ struct Gather
       slopes[2] += last.Slopes[c] * line[0][c];
     }
     const std::size_t row = this->Points.Indices[k];
-    this->Values[row] = -this->Top - this->Epsilon * log(sum);
+    this->Values[row] = -this->Top->High - this->Epsilon * log(sum);
     for (int d = 0; WithShifts && d < Dimension; ++d)
     {
       this->Vectors[row + static_cast<std::size_t>(d) * this->Rows] =

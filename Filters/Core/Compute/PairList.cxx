@@ -26,13 +26,4 @@ void PairList::Add(Span rows, const std::vector<Span>& columns)
   }
 }
 
-void PairList::Append(const PairList& other)
-{
-  const int shift = static_cast<int>(this->Columns.size());
-  for (const RowTile& tile : other.Tiles)
-  {
-    this->Tiles.push_back({ tile.Rows, { tile.Entries.Begin + shift, tile.Entries.End + shift } });
-  }
-  this->Columns.insert(this->Columns.end(), other.Columns.begin(), other.Columns.end());
-}
 }

@@ -7,8 +7,7 @@
 
 namespace monge
 {
-/// A list of tile pairs while the host builds it. Every fast path is such a list, and a dense
-/// reduction is the list of all pairs.
+/// A list of tile pairs on the host.
 struct PairList
 {
   std::vector<RowTile> Tiles;
@@ -18,7 +17,5 @@ struct PairList
   /// Pairs some rows with column spans, given in rising order. Joins the spans that touch, and
   /// cuts the rows into tiles.
   void Add(Span rows, const std::vector<Span>& columns);
-
-  void Append(const PairList& other);
 };
 }

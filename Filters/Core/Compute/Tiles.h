@@ -60,6 +60,32 @@ struct PointsView
   }
 };
 
+/// A measure in a back end's memory, in its own order. Unlike all else, it lies point after point.
+struct MeasureView
+{
+  const double* Positions = nullptr;
+  const double* Weights = nullptr;
+  int Count = 0;
+  int Dimension = 0;
+
+  MONGE_PORTABLE const double* Point(int i) const
+  {
+    return this->Positions + static_cast<std::size_t>(i) * this->Dimension;
+  }
+};
+
+/// The place of value d of point i, among `count` vectors that are stored by axis.
+MONGE_PORTABLE std::size_t ByAxis(int d, int i, int count)
+{
+  return static_cast<std::size_t>(d) * count + i;
+}
+
+/// The same among vectors that are stored point after point.
+MONGE_PORTABLE std::size_t ByPoint(int i, int d, int dimension)
+{
+  return static_cast<std::size_t>(i) * dimension + d;
+}
+
 /// A tile of rows, and which entries of a list of column spans it meets.
 struct RowTile
 {
@@ -67,13 +93,14 @@ struct RowTile
   Span Entries;
 };
 
-/// The pairs that a reduction visits. Tiles do not overlap; rows in none are left untouched.
+/// The pairs that a reduction visits. Tiles do not overlap. Rows in none, or in one with no
+/// entries, are left untouched.
 struct PairsView
 {
   const RowTile* Tiles = nullptr;
   int TileCount = 0;
   const Span* Columns = nullptr;
-  double PairCount = 0;
+  double PairCount = 0;     ///< Or more. It decides how the work is cut up.
   bool OwnRowsOnly = false; ///< The tiles cover this rank's Stripes, and the others' do the rest.
 };
 

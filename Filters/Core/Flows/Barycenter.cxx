@@ -3,7 +3,7 @@
 
 #include "Base/Error.h"
 #include "Flows/SymmetryBreaking.h"
-#include "Spatial/TileTree.h"
+#include "Spatial/Cloud.h"
 
 #include <algorithm>
 #include <numeric>
@@ -46,7 +46,7 @@ std::vector<double> Shares(std::vector<double> weights, std::size_t clouds)
 /// Points of equal mass, at even steps of the mass in spatial order.
 Measure Resample(Context& context, const Measure& cloud, int count)
 {
-  const std::vector<int> order = TileTree(context, cloud.Positions, 1).Order;
+  const std::vector<int> order = TreeOrder(context, cloud.Positions, 1);
   const double step = Mass(cloud) / count;
   std::vector<int> picks;
   double passed = 0;

@@ -2,6 +2,7 @@
 #include "Flows/GradientFlow.h"
 
 #include "Base/Error.h"
+#include "Compute/Steps/Losses.h"
 #include "Flows/SymmetryBreaking.h"
 
 #include <algorithm>
@@ -97,13 +98,33 @@ GradientFlow::GradientFlow(Backend& backend, LossRecipe recipe, Measure source, 
   {
     this->TrackedIds.push_back(static_cast<int>(k * size / tracked));
   }
+  this->TrackedOnDevice = backend.Upload(this->TrackedIds);
+  this->Weights = backend.Share(this->Source.Weights);
+}
+
+MeasureView GradientFlow::ViewOf(const SharedVector& vectors) const
+{
+  return { vectors.Data(), this->Weights.Data(), static_cast<int>(this->Source.Size()),
+    this->Source.Dimension() };
+}
+
+Later<Points> GradientFlow::Fetch(const SharedVector& vectors) const
+{
+  return this->Device.Fetch(vectors.Data(), vectors.Size())
+    .Then(
+      [dimension = this->Source.Dimension()](const std::vector<double>& values)
+      {
+        Points points(0, dimension);
+        points.Values = values;
+        return points;
+      });
 }
 
 const GradientFlow::Frame& GradientFlow::At(int step)
 {
   if (const auto cached = this->Cache.find(step); cached != this->Cache.end())
   {
-    return cached->second;
+    return *cached->second;
   }
   if (step < this->HeadStep || !this->Objective)
   {
@@ -132,19 +153,26 @@ const GradientFlow::Frame& GradientFlow::At(int step)
     this->Objective = nullptr;
     throw;
   }
-  return this->Head;
+  if (const auto cached = this->Cache.find(step); cached != this->Cache.end())
+  {
+    return *cached->second;
+  }
+  const int dimension = this->Source.Dimension();
+  return this->Uncached = { Download(this->Device, this->Head.Positions, dimension),
+    Download(this->Device, this->Head.Velocity, dimension) };
 }
 
 void GradientFlow::Advance()
 {
   const bool first = this->HeadStep < 0;
-  std::vector<double> steps(this->Source.Size(), this->Options.TimeStep);
-  Frame next;
-  Evaluation evaluation;
+  Vector steps = this->Device.Filled(this->Source.Size(), this->Options.TimeStep);
+  ResidentFrame next;
+  ResidentEvaluation evaluation;
   int cuts = 0;
   do
   {
-    next.Positions = first ? this->Source.Positions : this->Stepped(steps);
+    next.Positions =
+      first ? this->Device.Share(this->Source.Positions.Values) : this->Stepped(steps);
     evaluation = this->Objective->Evaluate(next.Positions);
   } while (
     !first && this->Options.AdaptiveStep && cuts++ < MostCuts && this->Shorten(steps, evaluation));
@@ -158,11 +186,21 @@ void GradientFlow::Advance()
   if (++this->HeadStep == static_cast<int>(this->Reports.size()))
   {
     this->Tracks.resize(this->HeadStep);
-    this->Tracks.push_back(Subset(this->Head.Positions, this->TrackedIds));
+    this->Tracks.push_back(this->Fetch(
+      Subset(this->Device, this->Head.Positions, this->Source.Dimension(), this->TrackedOnDevice)));
     this->Reports.push_back(std::move(evaluation.Details));
   }
   // The newest frames stay, so that stepping backwards costs one replay for each cacheful.
-  this->Cache[this->HeadStep] = this->Head;
+  if (this->Capacity == 0)
+  {
+    return;
+  }
+  this->Cache[this->HeadStep] =
+    this->Fetch(this->Head.Positions)
+      .Then(
+        [velocity = this->Fetch(this->Head.Velocity)](const Points& positions) {
+          return Frame{ positions, *velocity };
+        });
   if (this->Cache.size() > this->Capacity)
   {
     this->Cache.erase(this->Cache.rbegin()->first > this->HeadStep ? std::prev(this->Cache.end())
@@ -171,24 +209,24 @@ void GradientFlow::Advance()
 }
 
 /// Where the head's points get to, each in its own time step.
-Points GradientFlow::Stepped(const std::vector<double>& steps) const
+SharedVector GradientFlow::Stepped(const Vector& steps) const
 {
-  Points positions = this->Head.Positions;
-  for (std::size_t i = 0; i < steps.size(); ++i)
+  Backend& device = this->Device;
+  Vector positions = device.Allocate(this->Head.Positions.Size());
+  if (device
+        .Reduce(steps.Size(),
+          op::EulerStep{ this->ViewOf(this->Head.Positions), this->Head.Velocity.Data(),
+            steps.Data(), positions.Data() })
+        ->Sum[0] > 0)
   {
-    for (int d = 0; d < positions.Dimension; ++d)
-    {
-      positions[i][d] += steps[i] * this->Head.Velocity[i][d];
-      if (!(std::abs(positions[i][d]) < 1e100))
-      {
-        throw InvalidInput("The flow has diverged by step ", this->HeadStep + 1,
-          ". Lower TimeStep, or turn on AdaptiveStep.");
-      }
-    }
+    throw InvalidInput("The flow has diverged by step ", this->HeadStep + 1,
+      ". Lower TimeStep, or turn on AdaptiveStep.");
   }
   if (this->HeadStep == 0 && this->Options.BreaksSymmetry && !this->Recipe.PairsByIndex)
   {
-    this->BreakSymmetry(positions);
+    Points shaken = Download(device, std::move(positions), this->Source.Dimension());
+    this->BreakSymmetry(shaken);
+    return device.Upload(shaken.Values);
   }
   return positions;
 }
@@ -206,53 +244,36 @@ void GradientFlow::BreakSymmetry(Points& positions) const
 
 /// Backtracking, point by point: cuts the steps after which the velocity has turned round, or else
 /// all if the loss has risen. Returns whether it has cut any.
-bool GradientFlow::Shorten(std::vector<double>& steps, const Evaluation& trial) const
+bool GradientFlow::Shorten(Vector& steps, const ResidentEvaluation& trial) const
 {
-  const int dimension = trial.Velocity.Dimension;
-  bool cut = false;
-  for (std::size_t i = 0; i < steps.size(); ++i)
-  {
-    const double* before = this->Head.Velocity[i];
-    const double speed = std::sqrt(std::inner_product(before, before + dimension, before, 0.0));
-    if (steps[i] * speed > this->Negligible &&
-      std::inner_product(before, before + dimension, trial.Velocity[i], 0.0) < 0)
-    {
-      steps[i] *= StepCut;
-      cut = true;
-    }
-  }
+  const bool cut = this->Device
+                     .Reduce(steps.Size(),
+                       op::CutOvershoots{ this->ViewOf(this->Head.Velocity), trial.Velocity.Data(),
+                         this->Negligible, StepCut, steps.Data() })
+                     ->Sum[0] > 0;
   const double rise = trial.Value - this->Reports[this->HeadStep].Get<double>("Loss");
   if (cut || rise <= HarmlessRise * std::abs(this->Reports[0].Get<double>("Loss")))
   {
     return cut;
   }
-  for (double& step : steps)
-  {
-    step *= StepCut;
-  }
+  this->Device.Combine(steps, StepCut, steps, 0, steps);
   return true;
 }
 
 /// A step that is too long overshoots: the velocity turns round, and the loss rises.
-void GradientFlow::WatchStability(const Frame& next, Report& report)
+void GradientFlow::WatchStability(const ResidentFrame& next, Report& report)
 {
-  const std::vector<double>& before = this->Head.Velocity.Values;
-  const std::vector<double>& after = next.Velocity.Values;
-  double along = 0;
-  double size = 0;
-  double change = 0;
-  for (std::size_t k = 0; k < after.size(); ++k)
-  {
-    const double weight = this->Source.Weights[k / next.Velocity.Dimension];
-    along += weight * before[k] * after[k];
-    size += weight * before[k] * before[k];
-    change += weight * (after[k] - before[k]) * (after[k] - before[k]);
-  }
   const double first = this->Reports[0].Get<double>("Loss");
   const double last = this->Reports[this->HeadStep].Get<double>("Loss");
   const double loss = report.Get<double>("Loss");
-  const bool rose = loss - last > Jitter * std::abs(first) && size > 0 && change > 0;
-  if (rose && (along < 0 || loss > first) && this->Reversals++ == 0)
+  if (!(loss - last > Jitter * std::abs(first)))
+  {
+    return;
+  }
+  const Totals totals = *this->Device.Reduce(this->Source.Size(),
+    op::CompareFrames{ this->ViewOf(this->Head.Velocity), next.Velocity.Data() });
+  const auto [along, size, change] = totals.Sum;
+  if (size > 0 && change > 0 && (along < 0 || loss > first) && this->Reversals++ == 0)
   {
     report.Warn(Text("The flow diverges: the loss rose from ", last, " to ", loss, " at time ",
       (this->HeadStep + 1) * this->Options.TimeStep, ". A TimeStep of about ",

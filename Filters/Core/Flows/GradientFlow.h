@@ -25,6 +25,7 @@ struct FlowOptions
 };
 
 /// The explicit Euler flow x += TimeStep * velocity(x). It integrates only as far as it is asked.
+/// Its state stays with the back end, and the frames that are kept come to the host as it goes on.
 ///
 /// A frame never depends on the order of requests: the solvers' warm starts always run from frame 0
 /// on, and a frame that has left the cache is reached again from there.
@@ -49,14 +50,22 @@ public:
 
   /// The points whose paths are recorded, and their positions at a step that has been reached.
   const std::vector<int>& Tracked() const { return this->TrackedIds; }
-  const Points& TrackedAt(int step) const { return this->Tracks.at(step); }
+  const Points& TrackedAt(int step) const { return *this->Tracks.at(step); }
 
 private:
+  struct ResidentFrame
+  {
+    SharedVector Positions;
+    SharedVector Velocity;
+  };
+
   void Advance();
-  Points Stepped(const std::vector<double>& steps) const;
+  SharedVector Stepped(const Vector& steps) const;
   void BreakSymmetry(Points& positions) const;
-  bool Shorten(std::vector<double>& steps, const Evaluation& trial) const;
-  void WatchStability(const Frame& next, Report& report);
+  bool Shorten(Vector& steps, const ResidentEvaluation& trial) const;
+  void WatchStability(const ResidentFrame& next, Report& report);
+  MeasureView ViewOf(const SharedVector& vectors) const;
+  Later<Points> Fetch(const SharedVector& vectors) const;
 
   Backend& Device;
   LossRecipe Recipe;
@@ -68,12 +77,15 @@ private:
   std::size_t Capacity = 0; ///< Of the cache, in frames.
 
   std::unique_ptr<Comparison> Objective;
-  Frame Head;
+  SharedVector Weights;
+  ResidentFrame Head;
+  Frame Uncached; ///< The head on the host, if the cache has no room for it.
   int HeadStep = -1;
   int Reversals = 0;
-  std::map<int, Frame> Cache;
+  std::map<int, Later<Frame>> Cache;
   std::vector<Report> Reports;
   std::vector<int> TrackedIds;
-  std::vector<Points> Tracks;
+  Buffer<int> TrackedOnDevice;
+  std::vector<Later<Points>> Tracks;
 };
 }

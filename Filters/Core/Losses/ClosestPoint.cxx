@@ -3,110 +3,125 @@
 
 #include "Base/Error.h"
 #include "Base/Statistics.h"
-#include "Losses/Frame.h"
+#include "Compute/Steps/Losses.h"
+#include "Compute/Steps/Vectors.h"
 #include "Spatial/Cloud.h"
 
 #include <algorithm>
-#include <numeric>
+#include <optional>
 
 namespace monge
 {
 namespace
 {
-/// The nearest among the points of `to` that have mass. `cloud` holds all of `to`, or is null.
-Neighbors NearestWithMass(
-  Backend& backend, const Cloud& from, const Measure& to, const Cloud* cloud)
+/// The points of a measure that have mass, as a cloud: that of all its points, if they all have.
+class MassiveCloud
 {
-  if (cloud != nullptr && std::count(to.Weights.begin(), to.Weights.end(), 0.0) == 0)
+public:
+  MassiveCloud(Backend& backend, const ResidentMeasure& measure, const Cloud& all)
+    : All(all)
   {
-    return FindNearest(backend, from, *cloud);
+    if (measure.HasMassless)
+    {
+      this->Ids = Support(backend, measure);
+      this->Some.emplace(backend, Massive(backend, measure));
+    }
   }
-  const std::vector<int> support = Support(to);
-  Neighbors neighbors = FindNearest(backend, from, Cloud(backend, Subset(to, support)));
-  for (int& index : neighbors.Indices)
-  {
-    index = support[index];
-  }
-  return neighbors;
-}
+
+  const Cloud& operator*() const { return this->Some ? *this->Some : this->All; }
+
+  Buffer<int> Ids; ///< Their numbers in the measure, unless they are all.
+
+private:
+  const Cloud& All;
+  std::optional<Cloud> Some;
+};
 
 class ClosestPointLoss final : public Loss
 {
 public:
-  ClosestPointLoss(Backend& backend, const Measure& target, Precision /*precision*/, bool bothWays)
+  ClosestPointLoss(
+    Backend& backend, const ResidentMeasure& target, Precision /*precision*/, bool bothWays)
     : Device(backend)
-    , Target(target)
-    , TargetCloud(backend, target)
-    , BothWays(bothWays)
+    , Target(backend, target)
+    , Share(bothWays ? 0.5 : 1)
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
-    const int dimension = source.Dimension();
-    const double share = this->BothWays ? 0.5 : 1;
-    const Cloud cloud(this->Device, source);
-    Evaluation result{ 0, Points(source.Size(), dimension), {} };
-    const auto pull = [&](std::size_t i, std::size_t j, double strength)
-    {
-      for (int d = 0; d < dimension; ++d)
-      {
-        result.Velocity[i][d] += strength * (this->Target.Positions[j][d] - source.Positions[i][d]);
-      }
-    };
-
-    const Neighbors forward = FindNearest(this->Device, cloud, this->TargetCloud);
-    for (std::size_t i = 0; i < source.Size(); ++i)
-    {
-      result.Value += share * source.Weights[i] * forward.SquaredDistances[i] / 2;
-      pull(i, forward.Indices[i], share);
-    }
-    if (this->BothWays)
-    {
-      const Neighbors backward = NearestWithMass(this->Device, this->TargetCloud, source, &cloud);
-      for (std::size_t j = 0; j < this->Target.Size(); ++j)
-      {
-        const double weight = share * this->Target.Weights[j];
-        result.Value += weight * backward.SquaredDistances[j] / 2;
-        pull(backward.Indices[j], j, weight / source.Weights[backward.Indices[j]]);
-      }
-    }
-    return result;
+    Backend& device = this->Device;
+    const Cloud cloud(device, source);
+    Vector velocity = device.Allocate(source.Positions.Size());
+    const ResidentNeighbors nearest = SearchNearest(device, cloud.View(), this->Target);
+    const Later<Totals> forward = device.Reduce(cloud.Size(),
+      op::PullToNearest{ cloud.View(), cloud.Weights.Data(), cloud.Order.Data(),
+        this->Target.View(), nearest.Indices.Data(), nearest.SquaredDistances.Data(), this->Share,
+        velocity.Data() });
+    const double backward =
+      this->Share < 1 ? this->PullBack(MassiveCloud(device, source, cloud), velocity) : 0;
+    return { forward->Sum[0] + backward, std::move(velocity), {} };
   }
 
 private:
+  /// Each point of the target pulls its nearest. Returns that part of the loss.
+  double PullBack(const MassiveCloud& source, Vector& velocity) const
+  {
+    Backend& device = this->Device;
+    const Cloud& x = *source;
+    const Cloud& y = this->Target;
+    const ResidentNeighbors nearest = SearchNearest(device, y.View(), x);
+    Buffer<SortKey> keys = device.Allocate<SortKey>(y.Size());
+    Buffer<int> order = device.Allocate<int>(y.Size());
+    device.Each(y.Size(), op::KeyByNearest{ nearest.Indices.Data(), keys.Data(), order.Data() });
+    device.Sort(keys, order, BitsFor(x.Size() - 1));
+    const std::size_t runs = y.Size() / op::Pulls::Run;
+    const Vector sums = device.Allocate(runs * x.Dimension());
+    const op::Pulls pulls{ x.View(), y.View(), y.Weights.Data(), keys.Data(), order.Data(),
+      sums.Data() };
+    device.Each(runs, op::SumRunsOfPulls{ pulls });
+    device.Each(y.Size(),
+      op::AddPulls{
+        pulls, x.Weights.Data(), x.Order.Data(), source.Ids.Data(), this->Share, velocity.Data() });
+    return this->Share / 2 *
+      device.Reduce(y.Size(), op::Dot{ y.Weights.Data(), nearest.SquaredDistances.Data() })->Sum[0];
+  }
+
   Backend& Device;
-  Measure Target;
-  Cloud TargetCloud;
-  bool BothWays;
+  Cloud Target;
+  double Share; ///< Of each way.
 };
 
 class HausdorffLoss final : public Loss
 {
 public:
-  HausdorffLoss(Backend& backend, const Measure& target, Precision /*precision*/, double percentile)
+  HausdorffLoss(
+    Backend& backend, const ResidentMeasure& target, Precision /*precision*/, double percentile)
     : Device(backend)
-    , TargetWeights(target.Weights)
-    , TargetCloud(backend, target)
+    , Target(backend, target)
     , Percentile(percentile)
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
-    const Cloud cloud(this->Device, source);
-    const Neighbors forward = FindNearest(this->Device, cloud, this->TargetCloud);
-    const Neighbors backward = NearestWithMass(this->Device, this->TargetCloud, source, &cloud);
-    const double square =
-      std::max(WeightedPercentile(forward.SquaredDistances, source.Weights, this->Percentile),
-        WeightedPercentile(backward.SquaredDistances, this->TargetWeights, this->Percentile));
-    return { std::sqrt(square), {}, {} };
+    Backend& device = this->Device;
+    const auto oneWay = [&](const Cloud& from, const Cloud& to)
+    {
+      return WeightedPercentile(
+        device.Download(SearchNearest(device, from.View(), to).SquaredDistances),
+        device.Download(from.Weights), this->Percentile);
+    };
+    const Cloud cloud(device, source);
+    const double forward = oneWay(cloud, this->Target);
+    return { std::sqrt(
+               std::max(forward, oneWay(this->Target, *MassiveCloud(device, source, cloud)))),
+      {}, {} };
   }
 
 private:
   Backend& Device;
-  std::vector<double> TargetWeights;
-  Cloud TargetCloud;
+  Cloud Target;
   double Percentile;
 };
 }
@@ -135,14 +150,19 @@ LossRecipe Hausdorff(double percentile)
 
 std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to)
 {
-  if (from.Dimension() == 1)
+  const auto inPlane = [&](ResidentMeasure measure)
   {
-    const Frame plane(from, to, {});
-    return ClosestDistances(backend, { plane.ToFrame(from.Positions), from.Weights },
-      { plane.ToFrame(to.Positions), to.Weights });
-  }
+    if (measure.Axes == 1)
+    {
+      measure.Positions = Mapped(backend, { .In = measure.View(), .Dimension = 2 });
+      measure.Axes = 2;
+    }
+    return measure;
+  };
+  const Cloud rows(backend, inPlane(Share(backend, from)));
+  const Cloud columns(backend, inPlane(Massive(backend, Share(backend, to))));
   std::vector<double> distances =
-    NearestWithMass(backend, Cloud(backend, from), to, nullptr).SquaredDistances;
+    backend.Download(rows.Unsort(SearchNearest(backend, rows.View(), columns).SquaredDistances));
   for (double& distance : distances)
   {
     distance = std::sqrt(distance);

@@ -29,22 +29,26 @@ public:
   /// that UsesSurfaces, the source keeps its faces, but has only the normals that are given here.
   Evaluation Evaluate(const Points& positions, const Points& normals = {});
 
+  /// The same for positions, and a velocity, that stay in the back end's memory.
+  ResidentEvaluation Evaluate(const SharedVector& positions, const Points& normals = {});
+
   /// Where the mass goes from there, numbered as the measures were. Also reports MassShown, the
   /// share in the entries, and the shares UnmatchedMass and UnmatchedTargetMass. Throws
   /// InvalidInput unless the loss is a transport.
   Plan Transport(const Points& positions, PlanRequest request);
 
-  const std::vector<double>& SourceWeights() const { return this->Weights; }
+  std::vector<double> SourceWeights() const { return this->Device.Download(this->Source.Weights); }
 
 private:
+  ResidentMeasure SourceAt(const SharedVector& positions, const Points& normals) const;
+
   Backend& Device;
   Frame Coordinates;
   int LengthPower;
   bool IsDistance;
   bool UsesSurfaces;
-  std::vector<double> Weights;
-  std::vector<Triangle> Faces;
-  std::vector<double> TargetWeights;
+  ResidentMeasure Source; ///< Without its positions.
+  SharedVector TargetWeights;
   std::unique_ptr<Loss> Bound;
 };
 }

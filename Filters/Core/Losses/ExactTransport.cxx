@@ -32,23 +32,25 @@ Report Details(const ExactPlan& plan)
   return details;
 }
 
-class ExactTransportLoss final : public Loss
+class ExactTransportLoss final : public HostLoss
 {
 public:
-  ExactTransportLoss(Backend& backend, Measure target, Precision /*precision*/)
-    : Host(backend.Host())
-    , Target(std::move(target))
+  ExactTransportLoss(Backend& backend, const ResidentMeasure& target, Precision /*precision*/)
+    : HostLoss(backend)
+    , Host(backend.Host())
+    , Target(Download(backend, target))
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  Evaluation EvaluateOnHost(const Measure& source) override
   {
     ExactPlan plan = SolveExactly(this->Host, source, this->Target);
     return { plan.Cost, Moves(plan, source), Details(plan) };
   }
 
-  Plan Transport(const Measure& source, const PlanRequest& request) override
+  Plan Transport(const ResidentMeasure& resident, const PlanRequest& request) override
   {
+    const Measure source = Download(this->Device, resident);
     ExactPlan exact = SolveExactly(this->Host, source, this->Target);
     std::vector<std::vector<PlanEntry>> rows(source.Size());
     for (const PlanEntry& entry : exact.Entries)
@@ -91,6 +93,7 @@ LossRecipe ExactTransport()
 {
   LossRecipe recipe = RecipeFor<ExactTransportLoss>();
   recipe.IsTransport = true;
+  recipe.Cost = { .Passes = 0 }; // It is all on the host.
   return recipe;
 }
 }

@@ -11,7 +11,7 @@ namespace
 class FixedSinkhornLoss final : public Loss
 {
 public:
-  FixedSinkhornLoss(Backend& backend, const Measure& target, Precision precision,
+  FixedSinkhornLoss(Backend& backend, const ResidentMeasure& target, Precision precision,
     const SinkhornOptions& options, const FixedSchedule& schedule)
     : Device(backend)
     , Options(options)
@@ -21,7 +21,7 @@ public:
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     const auto all = std::make_shared<const Sites>(this->Device, source);
     const SharedSites x = WithMass(this->Device, all, source);
@@ -39,8 +39,8 @@ public:
     const Divergence plans{ this->Iterate(all, x, this->Target, regularization, 0.25, 0.75),
       this->Iterate(all, x, x, regularization, 0.75, 1), *this->TargetSelf };
 
-    Evaluation result{ plans.Value(regularization),
-      all->Tree.Unsort(plans.Velocity(this->Device, regularization)), {} };
+    ResidentEvaluation result{ plans.Value(regularization),
+      plans.Velocity(regularization, /*unsorted=*/true), {} };
     result.Details.Set("Converged", plans.Cross.Residual <= this->Options.Tolerance ? 1 : 0);
     result.Details.Set("Iterations", this->Schedule.Iterations);
     result.Details.Set("Residual", plans.Cross.Residual);
@@ -108,6 +108,9 @@ LossRecipe FixedSinkhorn(const SinkhornOptions& options, const FixedSchedule& sc
   RequirePositive("StartScale", schedule.StartScale);
   LossRecipe recipe = RecipeFor<FixedSinkhornLoss>(options, schedule);
   recipe.IsTransport = true;
+  recipe.Cost = { .Passes = 4.0 * schedule.Iterations,
+    .PairsPerPoint = HUGE_VAL,
+    .Launches = 25.0 * schedule.Iterations };
   recipe.AllowsUnequalMass = options.Reach.has_value();
   return recipe;
 }

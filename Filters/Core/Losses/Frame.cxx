@@ -5,53 +5,38 @@
 
 namespace monge
 {
-Frame::Frame(const Measure& source, const Measure& target, const FrameOptions& options)
-  : Origin(Centroid(target))
-  , Dimension(std::max(2, target.Dimension()))
+Frame::Frame(Backend& backend, const ResidentMeasure& source, const ResidentMeasure& target,
+  const FrameOptions& options)
+  : Device(&backend)
+  , Origin(backend.Upload(*Centroid(backend, target)))
+  , Axes(options.Flattens ? 2 : std::max(2, target.Dimension()))
 {
   if (options.LengthsAre == Lengths::Relative)
   {
-    const double targetExtent = options.Size ? *options.Size : Extent(target);
-    const double extent = targetExtent > 0 ? targetExtent : Extent(source);
+    const double targetExtent = options.Size ? *options.Size : Extent(backend, target);
+    const double extent = targetExtent > 0 ? targetExtent : Extent(backend, source);
     this->Scale = extent > 0 ? extent : 1;
   }
-  if (options.MayFlatten && IsFlat(target.Positions) && IsFlat(source.Positions) &&
-    source.Positions[0][2] == target.Positions[0][2])
-  {
-    this->Dimension = 2;
-  }
 }
 
-Points Frame::ToFrame(const Points& points) const
+SharedVector Frame::ToFrame(const SharedVector& points, Later<Totals>* faults) const
 {
-  Points result(points.Size(), this->Dimension);
-  const int shared = std::min(this->Dimension, points.Dimension);
-  for (std::size_t i = 0, count = points.Size(); i < count; ++i)
-  {
-    for (int d = 0; d < shared; ++d)
-    {
-      result[i][d] = (points[i][d] - this->Origin[d]) / this->Scale;
-    }
-  }
-  return result;
+  const int axes = this->DataDimension();
+  return Mapped(*this->Device,
+    { .In = { points.Data(), nullptr, static_cast<int>(points.Size() / axes), axes },
+      .Origin = this->Origin.Data(),
+      .Divisor = this->Scale,
+      .Dimension = this->Axes,
+      .Limit = op::LargestCoordinate },
+    faults);
 }
 
-Points Frame::VectorsToData(Points vectors) const
+SharedVector Frame::VectorsToData(const SharedVector& vectors, Later<Totals>* faults) const
 {
-  for (double& value : vectors.Values)
-  {
-    value *= this->Scale;
-  }
-  const int dimension = static_cast<int>(this->Origin.size());
-  if (vectors.Dimension == dimension)
-  {
-    return vectors;
-  }
-  Points result(vectors.Size(), dimension);
-  for (std::size_t i = 0, count = vectors.Size(); i < count; ++i)
-  {
-    std::copy_n(vectors[i], std::min(dimension, vectors.Dimension), result[i]);
-  }
-  return result;
+  return Mapped(*this->Device,
+    { .In = { vectors.Data(), nullptr, static_cast<int>(vectors.Size() / this->Axes), this->Axes },
+      .Factor = this->Scale,
+      .Dimension = this->DataDimension() },
+    faults);
 }
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Base/Measure.h"
+#include "Compute/ResidentMeasure.h"
 
 #include <optional>
 
@@ -16,7 +16,7 @@ enum class Lengths
 struct FrameOptions
 {
   Lengths LengthsAre = Lengths::Absolute;
-  bool MayFlatten = false;
+  bool Flattens = false;      ///< All points share their third coordinate.
   std::optional<double> Size; ///< The unit of relative lengths, in place of the target's Extent.
 };
 
@@ -25,19 +25,27 @@ struct FrameOptions
 class Frame
 {
 public:
-  Frame(const Measure& source, const Measure& target, const FrameOptions& options);
+  Frame() = default;
+  Frame(Backend& backend, const ResidentMeasure& source, const ResidentMeasure& target,
+    const FrameOptions& options);
 
   /// One frame unit, in the data's units.
   double Unit() const { return this->Scale; }
+  int Dimension() const { return this->Axes; }
+  int DataDimension() const { return static_cast<int>(this->Origin.Size()); }
 
-  Points ToFrame(const Points& points) const;
+  ///@{
+  /// Sum[0] of `faults` counts the coordinates that come out unusable.
+  SharedVector ToFrame(const SharedVector& points, Later<Totals>* faults = nullptr) const;
 
   /// Velocities or displacements, back in the data's units and dimension.
-  Points VectorsToData(Points vectors) const;
+  SharedVector VectorsToData(const SharedVector& vectors, Later<Totals>* faults = nullptr) const;
+  ///@}
 
 private:
-  std::vector<double> Origin;
+  Backend* Device = nullptr;
+  SharedVector Origin;
   double Scale = 1;
-  int Dimension;
+  int Axes = 0;
 };
 }

@@ -2,6 +2,7 @@
 #include "Losses/GaussianMixture.h"
 
 #include "Base/Error.h"
+#include "Compute/Steps/Vectors.h"
 #include "Losses/Probe.h"
 #include "Transport/Entropic/Blocks.h"
 
@@ -23,8 +24,8 @@ constexpr double LossMargin = 30;
 class GaussianMixtureLoss final : public Loss
 {
 public:
-  GaussianMixtureLoss(
-    Backend& backend, const Measure& target, Precision precision, double scale, double tolerance)
+  GaussianMixtureLoss(Backend& backend, const ResidentMeasure& target, Precision precision,
+    double scale, double tolerance)
     : Device(backend)
     , Target(std::make_shared<Sites>(backend, target))
     , Wanted(precision)
@@ -33,54 +34,53 @@ public:
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     const Sites rows(this->Device, source);
     // A wide mixture's logarithms are near 0, where their rounding counts for more.
     const double epsilon = this->Scale * this->Scale;
-    const double spread = std::min(1.0, std::pow(Extent(source), 2) / epsilon);
+    const double spread = std::min(1.0, std::pow(Extent(this->Device, source), 2) / epsilon);
     const bool single =
       UseSingle(this->Wanted, rows, *this->Target, epsilon, BearableRounding * spread);
     const bool large = 1.0 * rows.Size() * this->Target->Size() > FewPairs;
     const SharedSites columns =
-      large && this->Tolerance > 0 ? this->StandInsFor(Probe(source)) : this->Target;
-
-    Evaluation result = this->Sum(rows, *columns, single);
+      large && this->Tolerance > 0 ? this->StandInsFor(Probe(this->Device, source)) : this->Target;
+    ResidentEvaluation result = this->Sum(rows, *columns, single);
     result.Details.Set("Precision", PrecisionName(single));
     result.Details.Set("PointsSolved", rows.Size() + columns->Size());
     return result;
   }
 
 private:
-  Evaluation Sum(const Sites& rows, const Sites& columns, bool single) const
+  ResidentEvaluation Sum(const Sites& rows, const Sites& columns, bool single) const
   {
     constexpr double accuracy = 1e-6;
     const Potential level{ this->Device.Zeros(columns.Size()), {} };
     const Potential soft = Extend(this->Device, rows, columns, level,
       { .Epsilon = this->Scale * this->Scale, .Single = single, .Accuracy = accuracy });
-    const std::vector<double> values = this->Device.Download(soft.Values);
-    Evaluation result{ std::inner_product(
-                         values.begin(), values.end(), rows.HostWeights.begin(), 0.0),
-      rows.Tree.Unsort(soft.Slopes), {} };
-    for (double& slope : result.Velocity.Values)
-    {
-      slope = -slope;
-    }
-    return result;
+    return {
+      this->Device.Reduce(rows.Size(), op::Dot{ soft.Values.Data(), rows.Weights.Data() })->Sum[0],
+      rows.Unsort(soft.Slopes, -1), {}
+    };
+  }
+
+  Evaluation SumAtProbe(const Sites& rows, const Sites& columns) const
+  {
+    const ResidentEvaluation sum = this->Sum(rows, columns, /*single=*/false);
+    return { sum.Value, Download(this->Device, sum.Velocity, rows.Dimension()), {} };
   }
 
   SharedSites StandInsFor(const Probe& probe)
   {
-    const Sites rows(this->Device, Uniform(probe.Sample.Positions));
-    const Evaluation exact = this->Sum(rows, *this->Target, /*single=*/false);
+    const Sites rows(this->Device, probe.Sample);
+    const Evaluation exact = this->SumAtProbe(rows, *this->Target);
     if (!this->Coarse)
     {
       this->Coarse.emplace(this->Device, this->Target, this->Scale);
     }
-    for (Blocks& blocks = *this->Coarse; !blocks.IsExact();
-         blocks = blocks.Split(this->Device, std::vector(blocks.List.size(), 1)))
+    for (Blocks& blocks = *this->Coarse; !blocks.IsExact(); blocks = blocks.Split(this->Device))
     {
-      Evaluation rough = this->Sum(rows, *blocks.StandIns(), /*single=*/false);
+      Evaluation rough = this->SumAtProbe(rows, *blocks.StandIns());
       for (std::size_t k = 0; k < exact.Velocity.Values.size(); ++k)
       {
         rough.Velocity.Values[k] -= exact.Velocity.Values[k];
@@ -88,9 +88,7 @@ private:
       const bool close = Probe::Rms(rough.Velocity) <=
           this->Tolerance / VelocityMargin * Probe::Rms(exact.Velocity) &&
         std::abs(rough.Value - exact.Value) <= this->Tolerance / LossMargin * std::abs(exact.Value);
-      if (close ||
-        std::all_of(blocks.List.begin(), blocks.List.end(),
-          [](const Blocks::Block& block) { return block.Exact; }))
+      if (close || !blocks.CanSplit())
       {
         break;
       }

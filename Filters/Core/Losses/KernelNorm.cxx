@@ -2,7 +2,7 @@
 #include "Losses/KernelNorm.h"
 
 #include "Base/Error.h"
-#include "Compute/Cpu/SplineBricks.h"
+
 #include "Losses/Probe.h"
 #include "Spatial/MultilevelSums.h"
 #include "Spatial/TreeSums.h"
@@ -15,7 +15,7 @@ namespace monge
 namespace
 {
 /// Up to this many points in both clouds, all pairs take too little time to trade accuracy for it.
-constexpr std::size_t DensePoints = 20000;
+constexpr int DensePoints = 20000;
 /// What sums of all pairs are held to, if no tolerance is given.
 constexpr double DenseTolerance = 1e-3;
 /// Their probe has one point in so many, between these sizes.
@@ -42,16 +42,11 @@ constexpr double RoundingMargin = 3e4;
 /// Over the kernel's scale: the speed that counts as none, for clouds that coincide.
 constexpr double LeastSpeed = 1e-10;
 
-double Dot(const std::vector<double>& a, const std::vector<double>& b)
-{
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 class KernelNormLoss final : public Loss
 {
 public:
-  KernelNormLoss(
-    Backend& backend, Measure target, Precision precision, RadialKernel kernel, double tolerance)
+  KernelNormLoss(Backend& backend, ResidentMeasure target, Precision precision, RadialKernel kernel,
+    double tolerance)
     : Device(backend)
     , Target(std::move(target))
     , Kernel(kernel)
@@ -62,9 +57,9 @@ public:
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
-    std::optional<Evaluation> result;
+    std::optional<ResidentEvaluation> result;
     if (source.Size() + this->Target.Size() > DensePoints && source.Dimension() <= TreeAxes)
     {
       result = this->OnLevels(source);
@@ -91,7 +86,7 @@ private:
     return true;
   }
 
-  Evaluation Densely(const Measure& source)
+  ResidentEvaluation Densely(const ResidentMeasure& source)
   {
     const Cloud x(this->Device, source);
     if (!this->TargetCloud)
@@ -115,8 +110,9 @@ private:
     }
     KernelSums within = sum(x, x, 1);
     const KernelSums across = sum(x, y, 2);
-    const double energy = Dot(x.HostWeights, within.Values);
-    const double value = (energy + *this->TargetEnergy) / 2 - Dot(x.HostWeights, across.Values);
+    const Later<double> shared = Integral(x, across.Values);
+    const double energy = *Integral(x, within.Values);
+    const double value = (energy + *this->TargetEnergy) / 2 - *shared;
 
     const double rounding = TermRounding + PairRounding / std::sqrt(1.0 * x.Size() * y.Size());
     const double terms = (std::abs(energy) + std::abs(*this->TargetEnergy)) / 2;
@@ -125,11 +121,8 @@ private:
       return this->Densely(source);
     }
 
-    for (std::size_t k = 0; k < within.Forces.size(); ++k)
-    {
-      within.Forces[k] -= across.Forces[k];
-    }
-    Evaluation result{ value, x.Tree.Unsort(within.Forces), {} };
+    this->Device.Combine(within.Forces, 1, within.Forces, -1, across.Forces);
+    ResidentEvaluation result{ value, x.Unsort(std::move(within.Forces)), {} };
     const double tolerance = this->Tolerance > 0 ? this->Tolerance : DenseTolerance;
     const double error = this->Single ? this->RoundingError(source, x, y, result.Velocity) : 0;
     if (!(Probe::Margin * error <= tolerance) && this->Widen())
@@ -142,104 +135,93 @@ private:
   }
 
   /// What float has left in a dense velocity.
-  double RoundingError(
-    const Measure& source, const Cloud& x, const Cloud& y, const Points& velocity) const
+  double RoundingError(const ResidentMeasure& source, const Cloud& x, const Cloud& y,
+    const SharedVector& velocity) const
   {
-    const Probe probe(
-      source, std::clamp(source.Size() / PointsPerProbe, SmallestProbe, Probe::Size) / 2 * 2);
-    const Context::Stage stage(this->Device.Host(), 1, 1);
-    const Cloud rows(this->Device, probe.Sample);
-    std::vector<double> exact = DenseSums(this->Device, rows, x, { this->Kernel }).Forces;
-    std::ranges::transform(exact, DenseSums(this->Device, rows, y, { this->Kernel }).Forces,
-      exact.begin(), std::minus());
-    return Probe::Error(
-      Subset(velocity, probe.Ids), rows.Tree.Unsort(exact), LeastSpeed / this->Kernel.Scale);
+    Backend& device = this->Device;
+    const Probe probe(device, source,
+      std::clamp(source.Size() / PointsPerProbe, SmallestProbe, Probe::Size) / 2 * 2);
+    const Context::Stage stage(device.Host(), 1, 1);
+    const Cloud rows(device, probe.Sample);
+    Vector exact = DenseSums(device, rows, x, { this->Kernel }).Forces;
+    device.Combine(exact, 1, exact, -1, DenseSums(device, rows, y, { this->Kernel }).Forces);
+    return Probe::Error(probe.Pick(device, velocity),
+      Download(device, rows.Unsort(std::move(exact)), rows.Dimension()),
+      LeastSpeed / this->Kernel.Scale);
   }
 
   /// The forces of some charges at a probe, over all pairs and in double.
-  Points ExactForces(const Probe& probe, const Measure& charges) const
+  Points ExactForces(const Probe& probe, const Charges& charges) const
   {
     Backend& device = this->Device;
     const Context::Stage stage(device.Host(), 0, 0.2);
     const Cloud rows(device, probe.Sample);
-    std::vector<double> forces(rows.Tree.Coordinates.size());
-    // The charges need no tree, and go to the back end a part at a time.
-    constexpr std::size_t part = 1 << 16;
-    std::vector<double> columns;
-    for (std::size_t first = 0; first < charges.Size(); first += part)
-    {
-      const std::size_t count = std::min(part, charges.Size() - first);
-      columns.clear();
-      for (int d = 0; d <= charges.Dimension(); ++d)
-      {
-        for (std::size_t j = first; j < first + count; ++j)
-        {
-          columns.push_back(d < charges.Dimension() ? charges.Positions[j][d] : charges.Weights[j]);
-        }
-      }
-      const Buffer<const double> shared = device.Share(columns);
-      const PointsView view{ shared.Data(), static_cast<int>(count), charges.Dimension() };
-      std::ranges::transform(forces,
-        SumPairs(device, rows.View(), view, view.Axis(view.Dimension),
-          TilePairs(device, AllPairs(rows.Size(), view.Count)), { this->Kernel })
-          .Forces,
-        forces.begin(), std::plus());
-    }
-    return rows.Tree.Unsort(forces);
+    KernelSums sums = SumPairs(device, rows.View(), charges.View(charges.Dimension),
+      charges.Weights(), AllPairs(device, rows.Size(), charges.Count), { this->Kernel });
+    return Download(device, rows.Unsort(std::move(sums.Forces)), rows.Dimension());
+  }
+
+  /// Gives the charges with each pile of copies as one, and the source's points' places among them.
+  /// Finding them takes a sort, on the host.
+  std::vector<int> MergePiles(const ResidentMeasure& source, Charges& charges) const
+  {
+    Measure both = Download(this->Device, source);
+    Append(both, Download(this->Device, this->Target));
+    std::transform(both.Weights.begin() + source.Size(), both.Weights.end(),
+      both.Weights.begin() + source.Size(), std::negate());
+    std::vector<int> places = MergeCopies(both);
+    places.resize(source.Size());
+    charges = Charges(this->Device, Share(this->Device, both), {});
+    return places;
   }
 
   /// Both clouds share their lattices, so that close ones cancel there, and the error falls with
   /// the result. Gives nothing if all pairs should be summed instead.
-  std::optional<Evaluation> OnLevels(const Measure& source)
+  std::optional<ResidentEvaluation> OnLevels(const ResidentMeasure& source)
   {
     if (this->Tolerance == 0 || (this->Accuracy < FinestSplit && this->CanSumAll(source)))
     {
       return std::nullopt;
     }
-    Measure both{ Points(0, source.Dimension()), {} };
-    both.Positions.Values.reserve(
-      source.Positions.Values.size() + this->Target.Positions.Values.size());
-    Append(both, source);
-    Append(both, this->Target);
-    for (std::size_t j = source.Size(); j < both.Size(); ++j)
-    {
-      both.Weights[j] = -both.Weights[j];
-    }
-    const Probe probe(source);
+    Backend& device = this->Device;
+    Charges both(device, source, this->Target);
+    const Probe probe(device, source);
     const Points exact = this->ExactForces(probe, both);
-    const double squares = Dot(both.Weights, both.Weights);
-    const double negligible = Probe::Rms(exact) * this->Kernel.Scale /
-      std::sqrt(DroppedCharges * squares / static_cast<double>(both.Size()));
+    const double squares = both.Survey->Sum[0];
+    const double negligible =
+      Probe::Rms(exact) * this->Kernel.Scale / std::sqrt(DroppedCharges * squares / both.Count);
     const double rounding = NearRounding * squares *
-      (this->Kernel.Shape == Profile::Energy ? Extent(source) / this->Kernel.Scale : 1);
+      (this->Kernel.Shape == Profile::Energy ? Extent(device, source) / this->Kernel.Scale : 1);
 
     std::vector<int> places; // Of the source's points among the charges, once copies are merged.
     for (double before = HUGE_VAL;;)
     {
       const Context::Stage stage(this->Device.Host(), 0.2, 1);
       const double accuracy = std::max(this->Accuracy, FinestSplit);
-      std::optional<CloudSums> sums = MultilevelSums(this->Device.Host(), both,
+      std::optional<CloudSums> sums = MultilevelSums(device, both,
         { .Kernel = this->Kernel,
           .Accuracy = { accuracy,
             accuracy * std::clamp(negligible, LeastNegligible, MostNegligible) },
           .Single = this->Single,
-          .Rows = places.empty() ? source.Size() : std::ranges::max(places) + std::size_t{ 1 } });
+          .Rows =
+            places.empty() ? source.Weights.Size() : std::ranges::max(places) + std::size_t{ 1 } });
       if (!sums)
       {
         return std::nullopt;
       }
-      Evaluation result{ sums->Energy / 2,
-        places.empty() ? std::move(sums->Forces) : Subset(sums->Forces, places), {} };
+      ResidentEvaluation result{ sums->Energy / 2,
+        places.empty() ? sums->Forces
+                       : Subset(device, sums->Forces, source.Axes, device.Upload(places)),
+        {} };
       const double error =
-        Probe::Error(Subset(result.Velocity, probe.Ids), exact, LeastSpeed / this->Kernel.Scale);
+        Probe::Error(probe.Pick(device, result.Velocity), exact, LeastSpeed / this->Kernel.Scale);
       const double excess = Probe::Margin * error / this->Tolerance;
       const bool good = excess <= 1;
-      // A pile of copies drives the tree down to where rounding rules. Finding them takes a sort.
+      // A pile of copies drives the tree down to where rounding rules.
       if (!good && places.empty())
       {
-        places = MergeCopies(both);
-        places.resize(source.Size());
-        if (both.Size() < source.Size() + this->Target.Size())
+        places = this->MergePiles(source, both);
+        if (both.Count < source.Size() + this->Target.Size())
         {
           continue;
         }
@@ -251,7 +233,7 @@ private:
       }
       if (good || (accuracy == FinestSplit && !this->CanSumAll(source)))
       {
-        result.Details.Set("InterpolationOrder", cpu::BrickSide);
+        result.Details.Set("InterpolationOrder", lattice::Side);
         Probe::Certify(error, this->Tolerance, this->Single, result.Details);
         return result;
       }
@@ -264,14 +246,14 @@ private:
     }
   }
 
-  bool CanSumAll(const Measure& source) const
+  bool CanSumAll(const ResidentMeasure& source) const
   {
-    const int larger = static_cast<int>(std::max(source.Size(), this->Target.Size()));
+    const int larger = std::max(source.Size(), this->Target.Size());
     return 1.0 * larger * larger <= MostDensePairs;
   }
 
   Backend& Device;
-  Measure Target;
+  ResidentMeasure Target;
   RadialKernel Kernel;
   double Tolerance;
   bool MayWiden;
@@ -289,6 +271,7 @@ LossRecipe KernelNorm(RadialKernel kernel, double tolerance)
   RequireNonNegative("Tolerance", tolerance);
   LossRecipe recipe = RecipeFor<KernelNormLoss>(kernel, tolerance);
   recipe.LengthPower = 0;
+  recipe.Cost = { .Passes = 2.5, .PairsPerPoint = tolerance > 0 ? 8e3 : HUGE_VAL, .Launches = 500 };
   recipe.IsDistance = false;
   return recipe;
 }

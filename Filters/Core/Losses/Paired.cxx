@@ -7,15 +7,16 @@ namespace monge
 {
 namespace
 {
-class PairedLoss final : public Loss
+class PairedLoss final : public HostLoss
 {
 public:
-  PairedLoss(Backend& /*backend*/, const Measure& target, Precision /*precision*/)
-    : Target(target.Positions)
+  PairedLoss(Backend& backend, const ResidentMeasure& target, Precision /*precision*/)
+    : HostLoss(backend)
+    , Target(Download(backend, target.Positions, target.Dimension()))
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  Evaluation EvaluateOnHost(const Measure& source) override
   {
     if (source.Size() != this->Target.Size())
     {
@@ -43,6 +44,7 @@ LossRecipe Paired()
 {
   LossRecipe recipe = RecipeFor<PairedLoss>();
   recipe.PairsByIndex = true;
+  recipe.Cost = { .Passes = 0 };
   return recipe;
 }
 }

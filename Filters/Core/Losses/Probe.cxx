@@ -21,28 +21,35 @@ double HalfRms(const Points& vectors, std::size_t half)
 }
 }
 
-Probe::Probe(const Measure& measure, std::size_t size)
+Probe::Probe(Backend& backend, const ResidentMeasure& measure, std::size_t size)
 {
   // At random within each stretch: a fixed stride could match a scan line.
   Random random(1);
   const std::size_t count = size / 2;
-  for (const bool byMass : { false, true })
+  const auto draw = [&](std::size_t k)
+  { return (static_cast<double>(k) + random.Uniform()) / static_cast<double>(count); };
+  std::vector<int> ids(count);
+  std::vector<double> shares(count);
+  for (std::size_t k = 0; k < count; ++k)
   {
-    const auto weight = [&](std::size_t i) { return byMass ? measure.Weights[i] : 1; };
-    const double total = byMass ? Mass(measure) : static_cast<double>(measure.Size());
-    std::size_t i = 0;
-    double reached = weight(0);
-    for (std::size_t k = 0; k < count; ++k)
-    {
-      const double place = (static_cast<double>(k) + random.Uniform()) / static_cast<double>(count);
-      while (reached < place * total && i + 1 < measure.Size())
-      {
-        reached += weight(++i);
-      }
-      this->Ids.push_back(static_cast<int>(i));
-    }
+    ids[k] = std::min(static_cast<int>(draw(k) * measure.Size()), measure.Size() - 1);
   }
-  this->Sample = Uniform(Subset(measure.Positions, this->Ids));
+  for (std::size_t k = 0; k < count; ++k)
+  {
+    shares[k] = draw(k);
+  }
+  const std::vector<int> byMass =
+    backend.Download(PickByWeight(backend, measure.Weights.Data(), measure.Size(), shares));
+  ids.insert(ids.end(), byMass.begin(), byMass.end());
+  this->Ids = backend.Upload(ids);
+  this->Sample =
+    Uniform(backend, Subset(backend, measure.Positions, measure.Axes, this->Ids), measure.Axes);
+}
+
+Points Probe::Pick(Backend& backend, const SharedVector& vectors) const
+{
+  return Download(
+    backend, Subset(backend, vectors, this->Sample.Axes, this->Ids), this->Sample.Axes);
 }
 
 double Probe::Rms(const Points& vectors)

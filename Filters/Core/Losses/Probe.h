@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Base/Measure.h"
 #include "Base/Report.h"
+#include "Compute/ResidentMeasure.h"
 
 namespace monge
 {
@@ -15,7 +15,10 @@ struct Probe
   static constexpr double Margin = 3;
 
   /// Draws one point from each of many stretches. `size` is even.
-  explicit Probe(const Measure& measure, std::size_t size = Size);
+  Probe(Backend& backend, const ResidentMeasure& measure, std::size_t size = Size);
+
+  /// Of vectors at all the measure's points, those at the probe's.
+  Points Pick(Backend& backend, const SharedVector& vectors) const;
 
   /// The RMS of vectors at the probe's points: the smaller of its halves'.
   static double Rms(const Points& vectors);
@@ -27,7 +30,7 @@ struct Probe
   /// tolerance.
   static void Certify(double error, double tolerance, bool single, Report& report);
 
-  std::vector<int> Ids;
-  Measure Sample; ///< With equal weights.
+  Buffer<int> Ids;
+  ResidentMeasure Sample; ///< With equal weights.
 };
 }

@@ -13,24 +13,23 @@ template <class Method>
 class SinkhornLoss final : public Loss
 {
 public:
-  SinkhornLoss(
-    Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options)
+  SinkhornLoss(Backend& backend, const ResidentMeasure& target, Precision precision,
+    const SinkhornOptions& options)
     : Device(backend)
     , Options(options)
     , Solver(backend, target, precision, options)
   {
   }
 
-  Evaluation Evaluate(const Measure& source) override
+  ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     SinkhornSolution solution = this->Solver.Solve(source);
     const Divergence& plans = solution.OnPoints;
     return { std::max(plans.Value(solution.Settings), 0.0),
-      plans.Cross.X->Tree.Unsort(plans.Velocity(this->Device, solution.Settings)),
-      std::move(solution.Details) };
+      plans.Velocity(solution.Settings, /*unsorted=*/true), std::move(solution.Details) };
   }
 
-  Plan Transport(const Measure& source, const PlanRequest& request) override
+  Plan Transport(const ResidentMeasure& source, const PlanRequest& request) override
   {
     SinkhornSolution solution = this->Solver.Solve(source);
     solution.Details.Set("Loss", std::max(solution.OnPoints.Value(solution.Settings), 0.0));
@@ -47,7 +46,7 @@ private:
 LossRecipe Sinkhorn(const SinkhornOptions& options)
 {
   options.Check();
-  LossRecipe recipe{ [=](Backend& backend, const Measure& target, Precision precision)
+  LossRecipe recipe{ [=](Backend& backend, const ResidentMeasure& target, Precision precision)
     {
       return (target.Dimension() > TreeAxes
           ? RecipeFor<SinkhornLoss<HighDimensionalSinkhorn>>(options)
@@ -55,6 +54,7 @@ LossRecipe Sinkhorn(const SinkhornOptions& options)
         .Bind(backend, target, precision);
     } };
   recipe.IsTransport = true;
+  recipe.Cost = { .Passes = 30, .PairsPerPoint = 1.5e4, .Launches = 3000 };
   recipe.AllowsUnequalMass = options.Reach.has_value();
   return recipe;
 }

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Numerics/Lbfgs.h"
 
+#include "Compute/Steps/Lbfgs.h"
+#include "Compute/Steps/Vectors.h"
+
 #include <algorithm>
-#include <deque>
 
 namespace monge
 {
 namespace
 {
-/// In steps. More saves few iterations, and each costs two vectors.
-constexpr std::size_t Memory = 12;
+
 /// The curvature condition: a step must leave at most this share of the slope.
 constexpr double Wolfe = 0.9;
 /// A step that is too short grows by this factor until one is too long. The next then lies between
@@ -18,22 +19,18 @@ constexpr double Expansion = 5;
 constexpr double LeastShare = 0.1;
 constexpr double MostShare = 0.7;
 
-double Dot(Backend& backend, const Vector& x, const Vector& y)
-{
-  return backend.Run(op::Dot{ x.Data(), y.Data(), y.Data() }, x.Size()).Sum[0];
-}
-
 /// The inverse Hessian that the last few steps imply.
 class InverseHessian
 {
 public:
   explicit InverseHessian(Backend& backend)
     : Device(backend)
+    , Gram(backend.Allocate<op::GramMatrix>(1))
   {
   }
 
-  bool Empty() const { return this->Pairs.empty(); }
-  void Reset() { this->Pairs.clear(); }
+  bool Empty() const { return this->Steps.Count == 0; }
+  void Reset() { this->Steps.Count = 0; }
 
   /// Takes the place of the iterates' Scaling, if set.
   std::function<void(const Iterate&, Vector&)> Precondition;
@@ -41,97 +38,86 @@ public:
   void Update(const Iterate& before, const Iterate& after)
   {
     const std::size_t size = after.Position.Size();
-    Pair pair;
-    if (this->Pairs.size() == Memory)
+    op::Secants& steps = this->Steps;
+    const bool isFull = steps.Count == op::LbfgsMemory;
+    for (double** vectors : { steps.Moves, steps.Drops })
     {
-      pair = std::move(this->Pairs.front());
-      this->Pairs.pop_front();
+      if (isFull)
+      {
+        std::rotate(vectors, vectors + 1, vectors + op::LbfgsMemory);
+      }
+      else if (vectors[steps.Count] == nullptr)
+      {
+        vectors[steps.Count] = this->Memory.emplace_back(this->Device.Allocate(size)).Data();
+      }
     }
-    else
-    {
-      pair = { this->Device.Allocate(size), this->Device.Allocate(size) };
-    }
-    this->Device.Combine(pair.Move, 1, after.Position, -1, before.Position);
-    this->Device.Combine(pair.Drop, 1, before.Gradient, -1, after.Gradient);
-    const Totals products =
-      this->Device.Run(op::Dot{ pair.Move.Data(), pair.Drop.Data(), after.Scaling.Data() }, size);
-    if (products.Sum[0] > 0 && products.Sum[1] > 0)
-    {
-      pair.Product = products.Sum[0];
-      this->Stretch = products.Sum[0] / products.Sum[1];
-      this->Pairs.push_back(std::move(pair));
-    }
+    steps.Count += isFull ? 0 : 1;
+    const auto dots = this->Device.Allocate<op::RecordSecant::Result>(1);
+    this->Device.Reduce(size,
+      op::RecordSecant{ steps, { before.Position.Data(), after.Position.Data() },
+        { before.Gradient.Data(), after.Gradient.Data() }, after.Scaling.Data() },
+      dots.Data());
+    this->Device.Each(1, op::FirstLoop{ this->Gram.Data(), dots.Data(), steps.Count, isFull });
   }
 
-  /// The two-loop recursion, with each update fused to the next dot product. Returns the slope.
-  double TwoLoop(const Iterate& at, Vector& direction)
+  /// At the iterate of the last Update. Returns the slope along the direction.
+  Later<double> Apply(const Iterate& at, Vector& direction)
   {
     Backend& device = this->Device;
     const std::size_t size = direction.Size();
-    const int count = static_cast<int>(this->Pairs.size());
-    const auto addThenDot = [&](double a, const Vector& x, const Vector& z) {
-      return device.Run(op::AddThenDot{ direction.Data(), a, x.Data(), z.Data() }, size).Sum[0];
-    };
-
-    device.Combine(direction, 1, at.Gradient, 0, at.Gradient);
-    double shares[Memory];
-    double dot = count > 0 ? Dot(device, direction, this->Pairs.back().Move) : 0;
-    for (int k = count - 1; k >= 0; --k)
-    {
-      shares[k] = dot / this->Pairs[k].Product;
-      dot = addThenDot(-shares[k], this->Pairs[k].Drop, this->Pairs[std::max(k - 1, 0)].Move);
-    }
-    const auto next = [&](int k) -> const Vector&
-    { return k < count ? this->Pairs[k].Drop : at.Gradient; };
+    device.Each(size,
+      op::RemoveDrops{ this->Steps, this->Gram.Data(), at.Gradient.Data(),
+        this->Precondition ? nullptr : at.Scaling.Data(), direction.Data() });
     if (this->Precondition)
     {
       this->Precondition(at, direction);
-      dot = Dot(device, direction, next(0));
     }
-    else
+    if (!this->Empty())
     {
-      const op::ScaleThenDot scale{ direction.Data(), count > 0 ? this->Stretch : 1,
-        at.Scaling.Data(), next(0).Data() };
-      dot = device.Run(scale, size).Sum[0];
+      const auto dots = device.Allocate<op::DotDrops::Result>(1);
+      device.Reduce(size, op::DotDrops{ this->Steps, direction.Data() }, dots.Data());
+      device.Each(1, op::SecondLoop{ this->Gram.Data(), dots.Data(), this->Steps.Count });
     }
-    for (int k = 0; k < count; ++k)
-    {
-      dot = addThenDot(shares[k] - dot / this->Pairs[k].Product, this->Pairs[k].Move, next(k + 1));
-    }
-    return dot;
+    return device
+      .Reduce(
+        size, op::AddMoves{ this->Steps, this->Gram.Data(), at.Gradient.Data(), direction.Data() })
+      .Then([](const Sums<1>& slope) { return slope.Sum[0]; });
   }
 
 private:
-  struct Pair
-  {
-    Vector Move;
-    Vector Drop; ///< Of the gradient, over the move.
-    double Product = 0;
-  };
-
   Backend& Device;
-  std::deque<Pair> Pairs;
-  double Stretch = 1;
+  Buffer<op::GramMatrix> Gram;
+  std::vector<Vector> Memory;
+  op::Secants Steps{};
 };
 
-/// Leaves in `trial` a better iterate along the direction, or returns false.
+/// Leaves in `trial` a better iterate along the direction, or returns false. The first trial is
+/// made before it is known that the direction climbs, which it nearly always does.
 bool SearchLine(Backend& backend, const LbfgsProblem& problem, const Vector& direction,
-  double slope, LbfgsResult& state, Iterate& trial)
+  const Later<double>& firstSlope, LbfgsResult& state, Iterate& trial)
 {
   constexpr int attempts = 30;
   const Iterate& start = state.Last;
   double low = 0;
   double high = HUGE_VAL;
-  double lowSlope = slope;
+  double lowSlope = 0;
   double highSlope = 0;
   double length = 1;
   for (int k = 0; k < attempts && state.Evaluations < problem.MaximumEvaluations; ++k)
   {
-    backend.Combine(trial.Position, 1, start.Position, length, direction);
+    backend.Each(direction.Size(),
+      op::Advance{ start.Position.Data(), length, direction.Data(), trial.Position.Data() });
     problem.Evaluate(trial);
+    const double trialSlope =
+      backend.Reduce(direction.Size(), op::Dot{ trial.Gradient.Data(), direction.Data() })->Sum[0];
+    const double slope = *firstSlope;
+    if (!(slope > 0))
+    {
+      return false;
+    }
     ++state.Evaluations;
-    const double trialSlope = Dot(backend, trial.Gradient, direction);
-    const bool rose = trial.Value >= start.Value - problem.ValueRounding;
+    lowSlope = k == 0 ? slope : lowSlope;
+    const bool rose = *trial.Value >= *start.Value - problem.ValueRounding;
     if ((rose && std::abs(trialSlope) <= Wolfe * slope) || problem.IsSolved(trial))
     {
       return true;
@@ -178,8 +164,8 @@ LbfgsResult MaximizeByLbfgs(Backend& backend, Vector start, const LbfgsProblem& 
       inverseHessian.Reset();
       inverseHessian.Precondition = problem.Precondition;
     }
-    const double slope = inverseHessian.TwoLoop(state.Last, direction);
-    if (slope > 0 && SearchLine(backend, problem, direction, slope, state, trial))
+    const Later<double> slope = inverseHessian.Apply(state.Last, direction);
+    if (SearchLine(backend, problem, direction, slope, state, trial))
     {
       inverseHessian.Update(state.Last, trial);
       std::swap(state.Last, trial);
@@ -189,7 +175,7 @@ LbfgsResult MaximizeByLbfgs(Backend& backend, Vector start, const LbfgsProblem& 
     {
       inverseHessian.Reset();
     }
-    else if (!(slope > 0) && inverseHessian.Precondition)
+    else if (!(*slope > 0) && inverseHessian.Precondition)
     {
       inverseHessian.Precondition = nullptr;
     }

@@ -13,9 +13,9 @@ struct Iterate
   Vector Position;
   Vector Gradient;
   Vector Scaling; ///< A positive diagonal that stands for the inverse of minus the Hessian.
-  double Value = 0;
-  double Residual = 0; ///< The caller's measure of the gradient.
-  Vector Companion;    ///< Whatever else the caller has found there.
+  Later<double> Value;
+  Later<double> Residual; ///< The caller's measure of the gradient.
+  Vector Companion;       ///< Whatever else the caller has found there.
 };
 
 enum class NextStep
@@ -46,6 +46,7 @@ struct LbfgsResult
 };
 
 /// Maximizes by preconditioned L-BFGS. Near the top, values drown in rounding long before gradients
-/// do, so the line search goes by slopes (the approximate Wolfe conditions of Hager and Zhang).
+/// do, so the line search goes by slopes (the approximate Wolfe conditions of Hager and Zhang). It
+/// waits for a GPU once an evaluation.
 LbfgsResult MaximizeByLbfgs(Backend& backend, Vector start, const LbfgsProblem& problem);
 }

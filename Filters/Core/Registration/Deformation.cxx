@@ -30,19 +30,22 @@ Points Layer::Apply(Backend& backend, const Points& points, Points* jacobians) c
   const int size = static_cast<int>(points.Size());
   const int count = static_cast<int>(this->Centers.Size());
   // Each axis of the displacement is a kernel sum, whose force is minus a row of the Jacobian.
-  KernelSums sums[3];
+  Later<std::vector<double>> values[3];
+  Later<std::vector<double>> forces[3];
   const bool bends = size > 0 && count > 0;
   if (bends)
   {
     const Vector rows = backend.Upload(ByAxis(points));
     const Vector centers = backend.Upload(ByAxis(this->Centers));
     const Vector coefficients = backend.Upload(ByAxis(this->Coefficients));
-    const TilePairs pairs(backend, AllPairs(size, count));
+    const TilePairs pairs = AllPairs(backend, size, count);
     for (int d = 0; d < 3; ++d)
     {
-      sums[d] = SumPairs(backend, { rows.Data(), size, 3 }, { centers.Data(), count, 3 },
-        PointsView{ coefficients.Data(), count, 3 }.Axis(d), pairs,
+      const KernelSums sums = SumPairs(backend, { rows.Data(), size, 3 },
+        { centers.Data(), count, 3 }, PointsView{ coefficients.Data(), count, 3 }.Axis(d), pairs,
         { .Kernel = { .Scale = this->Width }, .WithForces = jacobians != nullptr });
+      values[d] = backend.Fetch(sums.Values.Data(), sums.Values.Size());
+      forces[d] = backend.Fetch(sums.Forces.Data(), sums.Forces.Size());
     }
   }
   const Matrix3 linear = Linear(this->Affine);
@@ -51,10 +54,10 @@ Points Layer::Apply(Backend& backend, const Points& points, Points* jacobians) c
     Matrix3 own = linear;
     for (int d = 0; d < 3 && bends; ++d)
     {
-      moved[i][d] += sums[d].Values[i];
+      moved[i][d] += (*values[d])[i];
       for (int k = 0; k < 3 && jacobians != nullptr; ++k)
       {
-        own(d, k) -= sums[d].Forces[static_cast<std::size_t>(k) * size + i];
+        own(d, k) -= (*forces[d])[static_cast<std::size_t>(k) * size + i];
       }
     }
     if (jacobians != nullptr)

@@ -3,6 +3,7 @@
 
 #include "Registration/History.h"
 #include "Registration/Surfels.h"
+#include "Spatial/Cloud.h"
 
 namespace monge
 {
@@ -18,12 +19,16 @@ struct Gicp
   bool Precise = false; ///< Lets sites slide more freely, which narrows the basin.
   /// The target's own points, to be used in place of its sites, and a search of them.
   const Points* Whole = nullptr;
-  const NeighborSearch* WholeSearch = nullptr;
+  const Cloud* WholeCloud = nullptr;
 
-  /// Adds its steps to the history.
-  void Run(const ModelOptions& model, History& history, const FitLimits& limits) const;
+  /// Adds its steps to each history. They go in step, so that one search on the back end serves
+  /// all. If there are several, the model is linear.
+  void Run(const ModelOptions& model, const std::vector<History*>& histories,
+    const FitLimits& limits) const;
 
-  /// From 0 to 1: how much of each scan lies on the other, to within a share of their spacing.
-  double Score(const Deformation& deformation, double slack, std::size_t most = SIZE_MAX) const;
+  /// For the end of each, from 0 to 1: how much of each scan lies on the other, to within a share
+  /// of their spacing.
+  std::vector<double> Scores(
+    const std::vector<History*>& histories, double slack, std::size_t most = SIZE_MAX) const;
 };
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Registration/GlobalRegistration.h"
 
-#include "Parallel/Archive.h"
 #include "Registration/PointPairFeatures.h"
 
 #include <algorithm>
@@ -54,16 +53,6 @@ constexpr Stage Stages[] = {
   { .Coarse = true, .MayScale = true, .Steps = 12, .Sites = 256, .Slack = 0.25, .Survivors = 6 },
   { .Coarse = false, .MayScale = true, .Steps = 15, .Sites = 700, .Slack = 0.1, .Survivors = 1 }
 };
-
-/// For a history of affine steps.
-void Serialize(History& history, Archive& archive)
-{
-  std::vector<Transform> steps(history.Steps.size());
-  std::transform(history.Steps.begin(), history.Steps.end(), steps.begin(),
-    std::mem_fn(&Deformation::AffinePart));
-  archive(steps, history.Converged);
-  history.Steps = std::vector<Deformation>(steps.begin(), steps.end());
-}
 
 Measure Scaled(const Measure& cloud, double scale)
 {
@@ -224,23 +213,18 @@ History GlobalRegistration::Best(bool search) const
       .Flat = this->Flat,
       .Robust = this->Robust,
       .Precise = !stage.Coarse };
-    this->Host.DistributedFor(
-      candidates.size(), 1,
-      [&](std::size_t k, std::size_t /*end*/)
-      {
-        fit.Run({ .Kind = this->Scales && stage.MayScale ? Model::Similarity : Model::Rigid },
-          candidates[k].Path,
-          { .Iterations = stage.Steps,
-            .Tolerance = RankingTolerance * scans.Target->Spacing,
-            .MostSites = stage.Sites });
-        candidates[k].Score =
-          candidates[k].Favor * fit.Score(candidates[k].Path.Last(), stage.Slack, 2 * stage.Sites);
-      },
-      [&](std::size_t k, std::size_t /*end*/, Archive& archive)
-      {
-        Serialize(candidates[k].Path, archive);
-        archive(candidates[k].Score);
-      });
+    std::vector<History*> paths(candidates.size());
+    std::ranges::transform(
+      candidates, paths.begin(), [](Candidate& candidate) { return &candidate.Path; });
+    fit.Run({ .Kind = this->Scales && stage.MayScale ? Model::Similarity : Model::Rigid }, paths,
+      { .Iterations = stage.Steps,
+        .Tolerance = RankingTolerance * scans.Target->Spacing,
+        .MostSites = stage.Sites });
+    const std::vector<double> scores = fit.Scores(paths, stage.Slack, 2 * stage.Sites);
+    for (std::size_t k = 0; k < candidates.size(); ++k)
+    {
+      candidates[k].Score = candidates[k].Favor * scores[k];
+    }
     std::stable_sort(candidates.begin(), candidates.end(),
       [](const Candidate& a, const Candidate& b) { return a.Score > b.Score; });
     std::vector<Candidate> kept;

@@ -41,7 +41,7 @@ Evaluation LossFit::Run(const ModelOptions& model, const Measure& source, const 
   options.StaysInPlane = this->Flat;
   Comparison comparison(this->Device, this->Recipe, { shown(moved.Positions), source.Weights },
     { shown(target.Positions), target.Weights }, options);
-  const std::vector<double>& masses = comparison.SourceWeights();
+  const std::vector<double> masses = comparison.SourceWeights();
   const double mass = Mass({ {}, masses });
   const auto cpu = MakeCpuBackend(this->Device.Host());
   const Context::Stage quiet(this->Device.Host(), 0, 0);
@@ -104,7 +104,8 @@ Evaluation LossFit::Run(const ModelOptions& model, const Measure& source, const 
       iterate.Residual = wild ? HUGE_VAL : descent.norm();
     };
     problem.IsSolved = [&](const Iterate& iterate) {
-      return iterate.Residual <= tolerance && -iterate.Value <= best.Value + tolerance * tolerance;
+      return *iterate.Residual <= tolerance &&
+        -*iterate.Value <= best.Value + tolerance * tolerance;
     };
     problem.MaximumEvaluations = evaluations;
     const LbfgsResult top = MaximizeByLbfgs(

@@ -196,6 +196,7 @@ private:
     const double scale = std::cbrt(std::abs(history.Last().AffinePart().Determinant()));
     const SurfelPair scans(this->Device.Host(), this->Source, this->Target,
       { .Scale = scale, .Sites = FineSites, .Flat = this->Flat });
+    const Cloud whole(this->Device, this->Target);
     const Gicp fit{ .Device = this->Device,
       .Source = *scans.Source,
       .Target = *scans.Target,
@@ -203,15 +204,15 @@ private:
       .Robust = this->Options.RejectOutliers,
       .Precise = !smooth,
       .Whole = &this->Target.Positions,
-      .WholeSearch = &this->TargetSearch };
-    fit.Run(this->Options.Motion, history,
+      .WholeCloud = &whole };
+    fit.Run(this->Options.Motion, { &history },
       { .Iterations = std::min(this->Options.MaximumIterations, smooth ? SmoothSteps : INT_MAX),
         .Tolerance = (smooth ? SmoothTolerance : FineTolerance) *
           std::min(scans.Target->Spacing, CoarsestSpacing),
         .MostSites = smooth ? SmoothSites : SIZE_MAX });
     history.Converged =
       history.Converged || (smooth && this->Options.MaximumIterations >= SmoothSteps);
-    return fit.Score(history.Last(), ScoreSlack);
+    return fit.Scores({ &history }, ScoreSlack)[0];
   }
 
   /// Nearest points cannot follow a large deformation, and transport cannot leave out what does not
@@ -399,8 +400,7 @@ Registration Register(Backend& backend, const Measure& source, const Measure& ta
   }
   result.Details.Set("Converged", history.Converged ? 1 : 0);
   result.Details.Set("Iterations", static_cast<int>(history.Steps.size()));
-  result.Details.Set(
-    "Device", options.Loss || options.Motion.Kind >= Model::Affine ? backend.Name() : "CPU");
+  result.Details.Set("Device", backend.Name());
   if (!history.Converged)
   {
     result.Details.Warn(

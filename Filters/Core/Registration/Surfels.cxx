@@ -2,7 +2,7 @@
 #include "Registration/Surfels.h"
 
 #include "Base/Statistics.h"
-#include "Spatial/VoxelGrid.h"
+#include "Spatial/CellSet.h"
 
 #include <algorithm>
 
@@ -30,25 +30,33 @@ constexpr double BulkCells = 0.7;
 constexpr int SizingRounds = 4;
 constexpr std::size_t SizingPointsPerCell = 8;
 
-VoxelGrid CellsOf(const Points& points, double cell)
+struct Occupancy
 {
-  const std::size_t count = points.Size();
-  std::vector<double> byAxis(3 * count);
-  for (std::size_t i = 0; i < count; ++i)
+  CellSet Cells;
+  std::vector<int> CellOf;
+};
+
+Occupancy CellsOf(const Points& points, double width)
+{
+  Occupancy grid{ .CellOf = std::vector<int>(points.Size()) };
+  for (std::size_t i = 0; i < grid.CellOf.size(); ++i)
   {
-    for (std::size_t d = 0; d < 3; ++d)
-    {
-      byAxis[d * count + i] = std::clamp(points[i][d] / cell + GridOffset, -1e14, 1e14);
-    }
+    Cell cell;
+    std::transform(points[i], points[i] + 3, cell.begin(),
+      [&](double x)
+      {
+        const double place = std::clamp(x / width + GridOffset, -1e14, 1e14);
+        return static_cast<std::int64_t>(place) - (place < 0 ? 1 : 0);
+      });
+    grid.CellOf[i] = grid.Cells.Insert(cell);
   }
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): no number of cells is too many.
-  return *Voxelize({ byAxis.data(), static_cast<int>(count), 3 }, 1, HUGE_VAL);
+  return grid;
 }
 
 Measure Thin(const Measure& cloud, double cell, bool dropOutliers)
 {
-  const VoxelGrid grid = CellsOf(cloud.Positions, cell);
-  const std::size_t cells = grid.Cells.size();
+  const Occupancy grid = CellsOf(cloud.Positions, cell);
+  const std::size_t cells = grid.Cells.Size();
   Measure means{ Points(cells, 3), std::vector<double>(cells) };
   std::vector<double> counts(cells);
   for (std::size_t i = 0; i < cloud.Size(); ++i)
@@ -102,8 +110,8 @@ double Surfels::CellFor(const Measure& cloud, int count)
   double cell = 2 / std::sqrt(count);
   for (int round = 0; round < SizingRounds && cell > finest; ++round)
   {
-    const VoxelGrid grid = CellsOf(few, cell);
-    std::vector<double> counts(grid.Cells.size());
+    const Occupancy grid = CellsOf(few, cell);
+    std::vector<double> counts(grid.Cells.Size());
     for (const int c : grid.CellOf)
     {
       ++counts[c];

@@ -13,12 +13,14 @@ std::vector<int> FarthestPoints(const Measure& measure, int count)
 {
   // Only the tiles that a new point comes near need another look.
   Context serial(1);
-  const TileTree tree(serial, measure.Positions);
+  const std::unique_ptr<Backend> cpu = MakeCpuBackend(serial);
+  const Cloud cloud(*cpu, measure);
+  const HostCloud& tree = cloud.OnHost();
   const PointsView points = tree.View();
   std::vector<const TreeNode*> tiles;
-  for (const TreeNode& node : tree.Nodes)
+  for (const TreeNode& node : std::span(cloud.Nodes.Data(), cloud.Nodes.Size()))
   {
-    if (node.Left == 0)
+    if (node.Left == 0 && node.Range.Size() > 0)
     {
       tiles.push_back(&node);
     }

@@ -2,8 +2,8 @@
 #include "Shapes/ShapeSamples.h"
 
 #include "Sampling/EvenSamples.h"
+#include "Spatial/Cloud.h"
 #include "Spatial/NeighborSearch.h"
-#include "Spatial/TileTree.h"
 
 #include <algorithm>
 
@@ -70,7 +70,7 @@ ShapeSamples SampleShape(
   patches.Positions = toUnit(patches.Positions);
   // In spatial order, the links of neighboring rows read the same memory.
   const Measure even = EvenSamples(context, patches, count, LloydSteps);
-  const Measure sites = Subset(even, TileTree(context, even.Positions, 1).Order);
+  const Measure sites = Subset(even, TreeOrder(context, even.Positions, 1));
   ShapeSamples samples{ sites, Points(sites.Size(), 3), Points(sites.Size(), 3) };
 
   const NeighborSearch search(patches.Positions);

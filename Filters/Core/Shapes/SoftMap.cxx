@@ -77,7 +77,7 @@ SoftMap SolveSoftMap(
   Vector g;
   if (coarse.SquaredBlur == fine.SquaredBlur)
   {
-    g = cpu->Upload(columns.Tree.Sort(start));
+    g = cpu->Upload(columns.OnHost().Sort(start));
   }
   else
   {
@@ -85,7 +85,7 @@ SoftMap SolveSoftMap(
     const Sites fewRows(*cpu, Embed(coarse.First, coarse.Rotation));
     const Sites few(*cpu, Embed(coarse.Second, Matrix3::Identity()));
     g = KernelSolver(*cpu, fewRows, few, settingsOf(coarse))
-          .Solve(cpu->Upload(few.Tree.Sort(start)), tolerance, MaximumIterations)
+          .Solve(cpu->Upload(few.OnHost().Sort(start)), tolerance, MaximumIterations)
           .G;
     g = DenseTransform(*cpu, columns, rows, DenseTransform(*cpu, rows, few, g, settingsOf(coarse)),
       settingsOf(fine));

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/BrickTransfer.h"
 
-#include "Compute/Cpu/SplineBricks.h"
-
 #include <algorithm>
 #include <numeric>
 
 namespace monge
 {
-using cpu::BrickSide;
-using cpu::BrickSize;
-
-BrickTransfer::BrickTransfer(const CellSet& from, const CellSet& to, Kind kind, int reach)
-  : Map(kind)
+BrickTransfer::BrickTransfer(
+  Backend& backend, const CellSet& from, const CellSet& to, Kind kind, int reach)
+  : Device(backend)
+  , Map(kind)
   , Reach(reach)
 {
   // Pass p runs along axis 2 - p.
@@ -45,7 +42,8 @@ BrickTransfer::BrickTransfer(const CellSet& from, const CellSet& to, Kind kind, 
   std::iota(places.begin(), places.end(), 0);
   for (int p = 0; p < 3; ++p)
   {
-    Pass& pass = this->Passes[p];
+    std::vector<int> starts{ 0 };
+    std::vector<lattice::Source> sources;
     std::vector<int> next(sets[p + 1]->Size(), -1);
     for (int b = 0; b < sets[p + 1]->Size(); ++b)
     {
@@ -54,66 +52,52 @@ BrickTransfer::BrickTransfer(const CellSet& from, const CellSet& to, Kind kind, 
         {
           if (const int found = sets[p]->Find(cell); found >= 0 && places[found] >= 0)
           {
-            pass.Sources.push_back({ places[found], offset });
+            sources.push_back({ places[found], offset });
           }
         });
-      if (p == 2 || static_cast<int>(pass.Sources.size()) > pass.Starts.back())
+      if (p == 2 || static_cast<int>(sources.size()) > starts.back())
       {
-        next[b] = static_cast<int>(pass.Starts.size()) - 1;
-        pass.Starts.push_back(static_cast<int>(pass.Sources.size()));
+        next[b] = static_cast<int>(starts.size()) - 1;
+        starts.push_back(static_cast<int>(sources.size()));
       }
     }
+    this->Passes[p] = { backend.Upload(starts), backend.Upload(sources) };
     places = std::move(next);
   }
 }
 
-void BrickTransfer::Apply(Backend& cpu, const std::function<double(int)>& tap, double factor,
-  const double* in, double* out, std::array<Vector, 2>& spare) const
+void BrickTransfer::Apply(const std::function<double(int)>& tap, double factor, const double* in,
+  double* out, std::array<Vector, 2>& spare) const
 {
   std::vector<double> matrices;
   for (int offset = -this->Reach; offset <= this->Reach; ++offset)
   {
-    for (int k = 0; k < BrickSide * BrickSide; ++k)
+    for (int k = 0; k < lattice::Side * lattice::Side; ++k)
     {
-      const int from = k / BrickSide;
-      const int to = k % BrickSide;
-      matrices.push_back(tap(offset * BrickSide +
+      const int from = k / lattice::Side;
+      const int to = k % lattice::Side;
+      matrices.push_back(tap(offset * lattice::Side +
         (this->Map == Kind::Prolongation ? to - 2 * from
                                          : from - (this->Map == Kind::Restriction ? 2 * to : to))));
     }
   }
+  Vector resident = this->Device.Upload(matrices);
   for (int p = 0; p < 3; ++p)
   {
     const Pass& pass = this->Passes[p];
-    const std::size_t count = pass.Starts.size() - 1;
+    const std::size_t count = pass.Starts.Size() - 1;
     if (p == 2)
     {
-      std::ranges::for_each(matrices, [&](double& entry) { entry *= factor; });
+      this->Device.Combine(resident, factor, resident, 0, resident);
     }
-    else if (spare[p].Size() < count * BrickSize)
+    else if (spare[p].Size() < count * lattice::BrickSize)
     {
       spare[p] = {};
-      spare[p] = cpu.Allocate(count * BrickSize);
+      spare[p] = this->Device.Allocate(count * lattice::BrickSize);
     }
     double* bricks = p == 2 ? out : spare[p].Data();
-    cpu.Host().ParallelFor(count, 64,
-      [&](std::size_t begin, std::size_t end)
-      {
-        std::vector<cpu::BrickSource> sources;
-        for (std::size_t b = begin; b < end; ++b)
-        {
-          sources.clear();
-          for (int s = pass.Starts[b]; s < pass.Starts[b + 1]; ++s)
-          {
-            sources.push_back({ in + std::ptrdiff_t{ pass.Sources[s].Brick } * BrickSize,
-              &matrices[std::size_t{ BrickSide } * BrickSide * pass.Sources[s].Offset] });
-          }
-          if (!sources.empty())
-          {
-            cpu::MixBricks(sources, bricks + b * BrickSize, p == 2);
-          }
-        }
-      });
+    this->Device.Run(lattice::MixJob{ static_cast<int>(count), pass.Starts.Data(),
+      pass.Sources.Data(), resident.Data(), in, bricks, p == 2 });
     in = bricks;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Compute/Backend.h"
+#include "Compute/LatticeJobs.h"
 #include "Spatial/CellSet.h"
 
 namespace monge
@@ -19,26 +20,21 @@ public:
   };
 
   /// An end's brick meets those up to `reach` from its own place on the finer lattice.
-  BrickTransfer(const CellSet& from, const CellSet& to, Kind kind, int reach);
+  BrickTransfer(Backend& backend, const CellSet& from, const CellSet& to, Kind kind, int reach);
 
   /// Adds `factor` times the map of `in` to `out`. tap(n) weighs a node of the finer lattice that
-  /// is n nodes past the other's place. `spare` is the room between the passes, on a CPU back end.
-  void Apply(Backend& cpu, const std::function<double(int)>& tap, double factor, const double* in,
-    double* out, std::array<Vector, 2>& spare) const;
+  /// is n nodes past the other's place. `spare` is the room between the passes.
+  void Apply(const std::function<double(int)>& tap, double factor, const double* in, double* out,
+    std::array<Vector, 2>& spare) const;
 
 private:
-  struct Source
-  {
-    int Brick;
-    int Offset; ///< From 0 to twice the reach.
-  };
-
   struct Pass
   {
-    std::vector<int> Starts{ 0 };
-    std::vector<Source> Sources;
+    Buffer<int> Starts;
+    Buffer<lattice::Source> Sources; ///< A matrix is an offset, from 0 to twice the reach.
   };
 
+  Backend& Device;
   Kind Map;
   int Reach;
   std::array<Pass, 3> Passes;

@@ -16,12 +16,13 @@ public:
   /// The cell's number, or -1.
   int Find(const Cell& cell) const { return this->Slots[this->SlotOf(cell)]; }
 
-  void Insert(const Cell& cell)
+  /// Returns its number.
+  int Insert(const Cell& cell)
   {
     int& number = this->Slots[this->SlotOf(cell)];
     if (number >= 0)
     {
-      return;
+      return number;
     }
     number = this->Size();
     this->Cells.push_back(cell);
@@ -33,6 +34,7 @@ public:
         this->Slots[this->SlotOf(this->Cells[k])] = k;
       }
     }
+    return this->Size() - 1;
   }
 
   int Size() const { return static_cast<int>(this->Cells.size()); }

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/KernelSplit.h"
 
-#include "Compute/Cpu/SplineBricks.h"
-
 #include <Eigen/Cholesky>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -30,16 +29,16 @@ constexpr int Octaves = 56;
 std::vector<double> FitStencil(double width, double accuracy)
 {
   // The two splines have taken this much of the variance already.
-  const double own = std::sqrt(std::max(width * width - cpu::BrickSide / 6.0, 1.0));
+  const double own = std::sqrt(std::max(width * width - lattice::Side / 6.0, 1.0));
   const int reach = static_cast<int>(std::ceil(own * std::sqrt(-2 * std::log(accuracy / Margin))));
-  const int taps = 1 + (reach + cpu::BrickSide - 1) / cpu::BrickSide * cpu::BrickSide;
+  const int taps = 1 + (reach + lattice::Side - 1) / lattice::Side * lattice::Side;
   const int samples = 4 * taps;
   Eigen::MatrixXd responses(samples, taps);
   Eigen::VectorXd wanted(samples);
   for (int s = 0; s < samples; ++s)
   {
     const double frequency = M_PI * (s + 0.5) / samples;
-    const double splines = std::pow(std::sin(frequency / 2) / (frequency / 2), 2 * cpu::BrickSide);
+    const double splines = std::pow(std::sin(frequency / 2) / (frequency / 2), 2 * lattice::Side);
     for (int k = 0; k < taps; ++k)
     {
       responses(s, k) = (k == 0 ? 1 : 2) * std::cos(k * frequency) * splines;
@@ -58,7 +57,7 @@ using Pair = std::array<double, 2>;
 template <class F>
 std::vector<Pair> FitPolynomials(const F& f, const Pair& tolerances)
 {
-  constexpr int nodes = 24;
+  constexpr int nodes = lattice::MostSmoothTerms;
   Pair series[nodes] = {};
   for (int s = 0; s < nodes; ++s)
   {
@@ -105,7 +104,7 @@ KernelSplit::KernelSplit(const RadialKernel& kernel, const SplitAccuracy& accura
   : Kernel(kernel)
   , Accuracy(accuracy)
   , Oversampling(std::max(
-      std::pow(AliasingError / accuracy.Relative, 1.0 / (cpu::BrickSide - 1)), LeastOversampling))
+      std::pow(AliasingError / accuracy.Relative, 1.0 / (lattice::Side - 1)), LeastOversampling))
   , PerLevel(kernel.Shape == Profile::Gaussian
         ? 1
         : static_cast<int>(
@@ -159,10 +158,10 @@ std::vector<double> KernelSplit::Weights(int level) const
   return weights;
 }
 
-cpu::ResidualKernel KernelSplit::Residual(int level) const
+lattice::ResidualKernel KernelSplit::Residual(int level) const
 {
   // Each Gaussian that is left keeps its share of the negligible force out to its own radius.
-  cpu::ResidualKernel residual;
+  lattice::ResidualKernel residual;
   double strongest = 0;
   double rest = 0;
   for (int finer = std::max(level + 1, this->First), last = finer + Octaves; finer < last; ++finer)
@@ -203,7 +202,7 @@ cpu::ResidualKernel KernelSplit::Residual(int level) const
   }
   const double tolerance =
     std::min(this->Accuracy.Negligible, Margin * this->Accuracy.Relative) / 2;
-  residual.Smooth = FitPolynomials(
+  const std::vector<Pair> smooth = FitPolynomials(
     [&](double place)
     {
       const double square = residual.Cutoff * residual.Cutoff * (place + 1) / 2;
@@ -218,6 +217,10 @@ cpu::ResidualKernel KernelSplit::Residual(int level) const
     },
     { std::min(this->Accuracy.Relative, tolerance) * residual.Cutoff,
       tolerance / residual.Cutoff });
+  for (const Pair& terms : smooth)
+  {
+    std::ranges::copy(terms, residual.Smooth[residual.Terms++]);
+  }
   return residual;
 }
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Compute/Cpu/NearField.h"
+#include "Compute/LatticeJobs.h"
+
+#include <vector>
 
 namespace monge
 {
@@ -30,7 +32,7 @@ public:
   std::vector<double> Weights(int level) const;
 
   /// What the levels up to this one leave of the kernel. Its Cutoff is 0 if that is nothing.
-  cpu::ResidualKernel Residual(int level) const;
+  lattice::ResidualKernel Residual(int level) const;
 
   /// For each Gaussian of a level: the convolution along one axis, from its middle on, that turns
   /// charges on the B-splines into the coefficients of their field.

@@ -1,46 +1,47 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/MultilevelSums.h"
 
-#include "Compute/Cpu/SplineBricks.h"
-#include "Parallel/Archive.h"
+#include "Compute/Steps/Octrees.h"
+#include "Compute/Steps/Vectors.h"
 #include "Spatial/BrickTransfer.h"
 #include "Spatial/Octree.h"
 
 #include <algorithm>
-#include <cstring>
-#include <numeric>
+#include <climits>
 #include <utility>
 
 namespace monge
 {
 namespace
 {
-using cpu::BrickSide;
-using cpu::BrickSize;
-using cpu::WindowSide;
-using cpu::WindowSize;
+using lattice::Side;
 
-/// In points: the most that a task takes, and that a group of rows has whose box is not a leaf's.
+/// In points: the most that a piece has, and that a group of rows has whose box is not a leaf.
 constexpr int PieceSize = 2048;
 constexpr int GroupSize = 64;
-/// So many pieces are spread at a time, each into a window of its own.
-constexpr std::size_t Wave = 64;
+
+/// So many pieces are spread at a time, each into a window of its own: what fits a thread's cache,
+/// or what fills a card.
+constexpr int WavePerThread = 16;
+constexpr int WaveOnACard = 2048;
+
 /// The cloud's size is within this factor of the kernel's scale, so that squares fit a float.
 constexpr double Proportion = 1e15;
-/// How far ahead a loop fetches the points that it visits out of order.
-constexpr std::size_t Lookahead = 16;
-
-struct Piece
-{
-  int Box;
-  Span Range;
-};
 
 /// A node of a coarse lattice is the sum of the fine ones from Degree before its place to 1 after.
 double RefinementTap(int node)
 {
-  constexpr double binomials[BrickSide + 1] = { 1, 8, 28, 56, 70, 56, 28, 8, 1 };
-  return node > -BrickSide && node <= 1 ? binomials[1 - node] / (1 << (BrickSide - 1)) : 0;
+  constexpr double binomials[Side + 1] = { 1, 8, 28, 56, 70, 56, 28, 8, 1 };
+  return node > -Side && node <= 1 ? binomials[1 - node] / (1 << (Side - 1)) : 0;
+}
+
+template <class F>
+void ForPieces(Span range, const F& f)
+{
+  for (int first = range.Begin; first < range.End; first += PieceSize)
+  {
+    f(Span{ first, std::min(first + PieceSize, range.End) });
+  }
 }
 
 /// One level's B-splines, on the bricks that its boxes' points touch.
@@ -48,47 +49,33 @@ struct Lattice
 {
   CellSet Bricks;
   Vector Values; ///< The charges on the way up, and the field on the way down.
+  Buffer<lattice::Piece> Leaves;
 };
 
 class Summation
 {
 public:
   /// The tree's first level is `top` of the split.
-  Summation(Context& context, const Measure& cloud, const MultilevelOptions& options,
+  Summation(Backend& backend, const Charges& cloud, const MultilevelOptions& options,
     const KernelSplit& split, int top)
-    : Host(context)
+    : Device(backend)
     , Options(options)
     , Split(split)
     , Top(top)
-    , Dimension(cloud.Dimension())
-    , Tree(context, cloud.Positions, 1 / (BrickSide * split.Spacing(top)),
+    , Dimension(cloud.Dimension)
+    , Tree(backend, cloud.View(), 1 / (Side * split.Spacing(top)),
         [&](int depth)
         {
           const double cutoff = this->Residuals.emplace_back(split.Residual(top + depth)).Cutoff;
           return static_cast<int>(
-            std::ceil(cutoff * options.Kernel.Scale / (BrickSide * split.Spacing(top + depth))));
+            std::ceil(cutoff * options.Kernel.Scale / (Side * split.Spacing(top + depth))));
         })
-    , Count(cloud.Size())
-    , Sorted(this->Cpu->Allocate(4 * this->Count))
-    , Sums(this->Cpu->Zeros(4 * this->Count))
+    , Count(cloud.Count)
+    , Sorted(backend.Allocate(cloud.Values.Size()))
+    , Sums(backend.Zeros(cloud.Values.Size()))
   {
-    double* sorted = this->Sorted.Data();
-    context.ParallelFor(this->Count, PieceSize,
-      [&](std::size_t begin, std::size_t end)
-      {
-        for (std::size_t i = begin; i < end; ++i)
-        {
-          const int ahead = this->Tree.Order[std::min(i + Lookahead, end - 1)];
-          __builtin_prefetch(cloud.Positions[ahead]);
-          __builtin_prefetch(&cloud.Weights[ahead]);
-          const int id = this->Tree.Order[i];
-          for (int d = 0; d < 3; ++d)
-          {
-            sorted[d * this->Count + i] = d < this->Dimension ? cloud.Positions[id][d] : 0;
-          }
-          sorted[3 * this->Count + i] = cloud.Weights[id];
-        }
-      });
+    backend.Each(this->Count,
+      op::Take{ this->Sorted.Data(), this->Count, cloud.View(4), this->Tree.Order.Data() });
   }
 
   CloudSums Run()
@@ -98,155 +85,80 @@ public:
     {
       this->SumNearPairs(depth);
     }
-    CloudSums sums{ std::inner_product(
-                      this->Charges(), this->Charges() + this->Count, this->Values(), 0.0),
-      Points(this->Options.Rows, this->Dimension) };
-    this->Host.ParallelFor(this->Count, PieceSize,
-      [&](std::size_t begin, std::size_t end)
-      {
-        for (std::size_t i = begin; i < end; ++i)
-        {
-          const std::size_t id = this->Tree.Order[i];
-          const std::size_t ahead = this->Tree.Order[std::min(i + Lookahead, end - 1)];
-          __builtin_prefetch(sums.Forces[std::min(ahead, this->Options.Rows)]);
-          for (int d = 0; id < this->Options.Rows && d < this->Dimension; ++d)
-          {
-            sums.Forces[id][d] = this->Sums.Data()[d * this->Count + i];
-          }
-        }
-      });
-    return sums;
+    Vector forces = this->Device.Allocate(this->Options.Rows * this->Dimension);
+    const Later<Totals> energy = this->Device.Reduce(this->Count,
+      op::UnsortForces{ { this->Sums.Data(), this->Count, 4 }, this->View().Axis(3),
+        this->Tree.Order.Data(), static_cast<int>(this->Options.Rows), this->Dimension,
+        forces.Data() });
+    return { energy->Sum[0], std::move(forces) };
   }
 
 private:
-  PointsView View() const { return { this->Sorted.Data(), static_cast<int>(this->Count), 3 }; }
-  const double* Charges() const { return this->Sorted.Data() + 3 * this->Count; }
-  double* Values() const { return this->Sums.Data() + 3 * this->Count; }
+  PointsView View() const { return { this->Sorted.Data(), this->Count, 3 }; }
 
-  template <class Test>
-  static std::vector<Piece> PiecesOf(const Octree::Level& level, const Test& test)
+  /// Numbers the bricks of a level's windows, and spreads its leaves on them if it `hasPoints`. The
+  /// points of a plane all lie in a window's first cells.
+  Lattice Spread(const Octree::Level& level, bool hasPoints)
   {
-    std::vector<Piece> pieces;
-    for (int b = 0; b < static_cast<int>(level.Boxes.size()); ++b)
+    Backend& device = this->Device;
+    Lattice lattice;
+    std::vector<lattice::Piece> pieces;
+    for (int b = 0; b < level.Cells.Size(); ++b)
     {
-      const Span range = test(b) ? level.Boxes[b].Range : Span();
-      for (int first = range.Begin; first < range.End; first += PieceSize)
+      const Cell& box = level.Cells[b];
+      lattice::Piece piece{};
+      std::ranges::transform(
+        box, piece.Corner, [](std::int64_t index) { return Side * static_cast<double>(index); });
+      for (int k = 0; k < 8; ++k)
       {
-        pieces.push_back({ b, { first, std::min(first + PieceSize, range.End) } });
+        piece.Bricks[k] = k < 1 << this->Dimension
+          ? lattice.Bricks.Insert({ box[0] + (k & 1), box[1] + (k >> 1 & 1), box[2] + (k >> 2) })
+          : -1;
       }
-    }
-    return pieces;
-  }
-
-  static std::vector<Piece> LeavesOf(const Octree::Level& level)
-  {
-    return PiecesOf(level, [&](int b) { return level.Boxes[b].IsLeaf; });
-  }
-
-  /// Deals the pieces out to threads and ranks, for work that adds to their sums.
-  void ForPieces(const std::vector<Piece>& pieces, const std::function<void(const Piece&)>& work)
-  {
-    const std::span<const Piece> all(pieces);
-    this->Host.DistributedFor(
-      all.size(), 8,
-      [&](std::size_t begin, std::size_t end)
-      { std::ranges::for_each(all.subspan(begin, end - begin), work); },
-      [&](std::size_t begin, std::size_t end, Archive& archive)
-      {
-        for (const Piece& piece : all.subspan(begin, end - begin))
+      ForPieces(hasPoints && level.Boxes[b].IsLeaf ? level.Boxes[b].Range : Span(),
+        [&](Span range)
         {
-          for (std::size_t k = 0; k < 4; ++k)
-          {
-            archive.Array(
-              this->Sums.Data() + k * this->Count + piece.Range.Begin, piece.Range.Size());
-          }
-        }
-      });
-  }
-
-  /// Calls f(brick, corner in the window) for the bricks of a box's window. The points of a plane
-  /// all lie in its first cells.
-  template <class F>
-  void ForBricks(const Cell& box, const F& f) const
-  {
-    for (int k = 0; k < 1 << this->Dimension; ++k)
-    {
-      const int x = k & 1;
-      const int y = k >> 1 & 1;
-      const int z = k >> 2;
-      f(Cell{ box[0] + x, box[1] + y, box[2] + z },
-        ((z * WindowSide + y) * WindowSide + x) * BrickSide);
-    }
-  }
-
-  /// Calls f(row of a brick, the same row of the window).
-  template <class F>
-  void ForRows(const Lattice& lattice, const Cell& box, double* window, const F& f) const
-  {
-    this->ForBricks(box,
-      [&](const Cell& cell, int corner)
-      {
-        double* row =
-          lattice.Values.Data() + std::ptrdiff_t{ lattice.Bricks.Find(cell) } * BrickSize;
-        for (std::ptrdiff_t z = 0; z < BrickSide; ++z)
-        {
-          for (std::ptrdiff_t y = 0; y < BrickSide; ++y, row += BrickSide)
-          {
-            f(row, window + corner + (z * WindowSide + y) * WindowSide);
-          }
-        }
-      });
-  }
-
-  cpu::WindowPoints PointsOf(const Octree::Level& level, const Piece& piece) const
-  {
-    cpu::WindowPoints points{ this->View(), piece.Range, BrickSide * level.Factor };
-    std::ranges::transform(level.Cells[piece.Box], points.Corner.begin(),
-      [](std::int64_t index) { return BrickSide * static_cast<double>(index); });
-    return points;
-  }
-
-  void Spread(const Octree::Level& level, const Lattice& lattice)
-  {
-    const std::vector<Piece> pieces = LeavesOf(level);
-    const std::size_t wave = std::min<std::size_t>(Wave, std::size_t{ 4 } * this->Host.Threads());
-    const Vector windows = this->Cpu->Allocate(std::min(wave, pieces.size()) * WindowSize);
-    for (std::size_t first = 0; first < pieces.size(); first += wave)
-    {
-      const std::size_t count = std::min(wave, pieces.size() - first);
-      this->Host.ParallelFor(count, 1,
-        [&](std::size_t k, std::size_t /*end*/)
-        {
-          cpu::SpreadCharges(this->PointsOf(level, pieces[first + k]), this->Charges(),
-            windows.Data() + k * WindowSize);
+          piece.Range = range;
+          pieces.push_back(piece);
         });
-      for (std::size_t k = 0; k < count; ++k)
+    }
+    std::vector<Span> links(8 * pieces.size(), { -1, INT_MAX });
+    std::vector<int> last(lattice.Bricks.Size(), -1);
+    for (int cover = 0; std::cmp_less(cover, links.size()); ++cover)
+    {
+      const int brick = pieces[cover / 8].Bricks[cover % 8];
+      if (brick >= 0 && (links[cover].Begin = std::exchange(last[brick], cover)) >= 0)
       {
-        this->ForRows(lattice, level.Cells[pieces[first + k].Box], windows.Data() + k * WindowSize,
-          [](double* __restrict row, const double* __restrict part)
-          { std::transform(row, row + BrickSide, part, row, std::plus()); });
+        links[links[cover].Begin].End = cover;
       }
     }
-  }
 
-  void Gather(const Octree::Level& level, const Lattice& lattice)
-  {
-    this->ForPieces(LeavesOf(level),
-      [&](const Piece& piece)
-      {
-        alignas(64) double window[WindowSize];
-        this->ForRows(lattice, level.Cells[piece.Box], window,
-          [](const double* row, double* part)
-          { std::memcpy(part, row, BrickSide * sizeof(double)); });
-        cpu::GatherField(this->PointsOf(level, piece), window, this->Values(), this->Sums.Data());
-      });
+    lattice.Values = device.Zeros(std::size_t{ lattice::BrickSize } * lattice.Bricks.Size());
+    lattice.Leaves = device.Upload(pieces);
+    const Buffer<const Span> resident = device.Share(links);
+    const int count = static_cast<int>(pieces.size());
+    const int wave = std::min(
+      count, device.UsesHostMemory() ? WavePerThread * device.Host().Threads() : WaveOnACard);
+    const Vector windows = device.Allocate(std::size_t{ lattice::WindowSize } * wave);
+    for (int first = 0; first < count; first += wave)
+    {
+      const int size = std::min(wave, count - first);
+      const Span covers{ 8 * first, 8 * (first + size) };
+      device.Run(lattice::SpreadJob{
+        { this->View(), Side * level.Factor, lattice.Leaves.Data() + first, size },
+        this->View().Axis(3), windows.Data() });
+      device.Each(covers.Size(),
+        op::MergeWindows{
+          lattice.Leaves.Data(), resident.Data(), covers, windows.Data(), lattice.Values.Data() });
+    }
+    return lattice;
   }
 
   /// Charges go up from the finest lattice, and fields come down from the coarsest.
   void SumLattices()
   {
     using Kind = BrickTransfer::Kind;
-    Backend& cpu = *this->Cpu;
+    Backend& device = this->Device;
     const int first = this->Split.FirstLevel() - this->Top;
     const int depths = static_cast<int>(this->Tree.Levels.size());
     std::vector<Lattice> lattices(std::max(depths - first, 0));
@@ -254,34 +166,24 @@ private:
     for (int depth = depths - 1; depth >= first; --depth)
     {
       // Above the tree, every level has the boxes around the origin.
-      const Octree::Level& level = this->Tree.Levels[std::max(depth, 0)];
-      Lattice& lattice = lattices[depth - first];
-      for (int b = 0; b < level.Cells.Size(); ++b)
-      {
-        this->ForBricks(
-          level.Cells[b], [&](const Cell& cell, int) { lattice.Bricks.Insert(cell); });
-      }
-      lattice.Values = cpu.Zeros(std::size_t{ BrickSize } * lattice.Bricks.Size());
-      if (depth >= 0)
-      {
-        this->Spread(level, lattice);
-      }
+      Lattice& lattice = lattices[depth - first] =
+        this->Spread(this->Tree.Levels[std::max(depth, 0)], depth >= 0);
       if (depth + 1 < depths)
       {
         const Lattice& finer = lattices[depth + 1 - first];
-        BrickTransfer(finer.Bricks, lattice.Bricks, Kind::Restriction, 1)
-          .Apply(cpu, RefinementTap, 1, finer.Values.Data(), lattice.Values.Data(), spare);
+        BrickTransfer(device, finer.Bricks, lattice.Bricks, Kind::Restriction, 1)
+          .Apply(RefinementTap, 1, finer.Values.Data(), lattice.Values.Data(), spare);
       }
     }
-    this->Host.Progress(0.2);
+    device.Host().Progress(0.2);
 
     const std::vector<std::vector<double>>& stencils = this->Split.Stencils;
     for (int depth = first; depth < depths; ++depth)
     {
       Lattice& lattice = lattices[depth - first];
-      Vector field = cpu.Zeros(lattice.Values.Size());
-      const BrickTransfer convolution(lattice.Bricks, lattice.Bricks, Kind::Convolution,
-        static_cast<int>(stencils.back().size()) / BrickSide);
+      Vector field = device.Zeros(lattice.Values.Size());
+      const BrickTransfer convolution(device, lattice.Bricks, lattice.Bricks, Kind::Convolution,
+        static_cast<int>(stencils.back().size()) / Side);
       const std::vector<double> weights = this->Split.Weights(this->Top + depth);
       for (std::size_t k = 0; k < weights.size(); ++k)
       {
@@ -289,93 +191,106 @@ private:
           return std::cmp_less(std::abs(node), stencils[k].size()) ? stencils[k][std::abs(node)]
                                                                    : 0;
         };
-        convolution.Apply(cpu, tap, weights[k], lattice.Values.Data(), field.Data(), spare);
+        convolution.Apply(tap, weights[k], lattice.Values.Data(), field.Data(), spare);
       }
       lattice.Values = std::move(field);
       if (depth > first)
       {
         const Lattice coarser = std::move(lattices[depth - 1 - first]);
-        BrickTransfer(coarser.Bricks, lattice.Bricks, Kind::Prolongation, 1)
-          .Apply(cpu, RefinementTap, 1, coarser.Values.Data(), lattice.Values.Data(), spare);
+        BrickTransfer(device, coarser.Bricks, lattice.Bricks, Kind::Prolongation, 1)
+          .Apply(RefinementTap, 1, coarser.Values.Data(), lattice.Values.Data(), spare);
       }
-      if (depth >= 0)
+      if (const int count = static_cast<int>(lattice.Leaves.Size()); count > 0)
       {
-        this->Gather(this->Tree.Levels[depth], lattice);
+        device.Run(lattice::GatherJob{
+          { this->View(), Side * this->Tree.Levels[depth].Factor, lattice.Leaves.Data(), count },
+          lattice.Values.Data(), this->Sums.Data() });
       }
     }
-    this->Host.Progress(0.6);
+    device.Host().Progress(0.6);
   }
 
   /// The pairs of which one point at least has its leaf on this level, and neither on a coarser.
   void SumNearPairs(std::size_t depth)
   {
     const Octree::Level& level = this->Tree.Levels[depth];
-    if (level.Reach == 0)
+    std::vector<Span> spans;
+    std::vector<lattice::NearPiece> pieces;
+    const auto end = [&] { return static_cast<int>(spans.size()); };
+    for (std::size_t b = 0; level.Reach > 0 && b < level.Boxes.size(); ++b)
     {
-      return;
-    }
-    const auto columnsOf = [&](int b)
-    {
-      std::vector<Span> columns;
+      const Octree::Box& box = level.Boxes[b];
+      Span columns{ end(), 0 };
       level.ForNeighbors(b,
         [&](const Octree::Box& other)
         {
-          if (level.Boxes[b].IsLeaf || other.IsLeaf)
+          if (box.IsLeaf || other.IsLeaf)
           {
-            columns.push_back(other.Range);
+            spans.push_back(other.Range);
           }
         });
-      return columns;
-    };
-    const cpu::NearField job{ this->View(), this->Charges(), this->Options.Kernel,
-      &this->Residuals[depth], this->Options.Single, this->Values(), this->Sums.Data() };
-    this->ForPieces(
-      PiecesOf(level, [&](int b) { return level.Boxes[b].IsLeaf || !columnsOf(b).empty(); }),
-      [&](const Piece& piece)
-      {
-        const Octree::Box& box = level.Boxes[piece.Box];
-        std::vector<Span> groups;
-        for (int first = piece.Range.Begin; first < piece.Range.End; first = groups.back().End)
+      columns.End = end();
+      ForPieces(columns.Size() > 0 ? box.Range : Span(),
+        [&](Span rows)
         {
-          const int end = std::min(*std::ranges::upper_bound(box.Octants, first), piece.Range.End);
-          groups.push_back({ first, box.IsLeaf ? end : std::min(end, first + GroupSize) });
-        }
-        cpu::AddNearField(job, groups, columnsOf(piece.Box));
-      });
+          const int firstGroup = end();
+          for (int first = rows.Begin; first < rows.End; first = spans.back().End)
+          {
+            const int last = std::min(*std::ranges::upper_bound(box.Octants, first), rows.End);
+            spans.push_back({ first, box.IsLeaf ? last : std::min(last, first + GroupSize) });
+          }
+          pieces.push_back({ { firstGroup, end() }, columns });
+        });
+    }
+    if (!pieces.empty())
+    {
+      this->Device.Run(
+        lattice::NearFieldJob{ this->View(), this->View().Axis(3), this->Options.Kernel,
+          this->Residuals[depth], this->Options.Single, this->Device.Share(pieces).Data(),
+          static_cast<int>(pieces.size()), this->Device.Share(spans).Data(), this->Sums.Data() });
+    }
   }
 
-  Context& Host;
-  std::unique_ptr<Backend> Cpu = MakeCpuBackend(this->Host);
+  Backend& Device;
   const MultilevelOptions& Options;
   const KernelSplit& Split;
   int Top;
   int Dimension;
-  std::vector<cpu::ResidualKernel> Residuals; ///< By depth.
+  std::vector<lattice::ResidualKernel> Residuals; ///< By depth.
   Octree Tree;
-  std::size_t Count;
+  int Count;
   Vector Sorted; ///< Three coordinates and the charges, by axis.
   Vector Sums;   ///< The forces and the values, likewise.
 };
 }
 
-std::optional<CloudSums> MultilevelSums(
-  Context& context, const Measure& cloud, const MultilevelOptions& options)
+Charges::Charges(Backend& backend, const ResidentMeasure& positive, const ResidentMeasure& negative)
+  : Count(positive.Size() + negative.Size())
+  , Dimension(positive.Dimension())
+  , Values(backend.Allocate(std::size_t{ 4 } * this->Count))
 {
-  double radius = 0;
-  for (const double x : cloud.Positions.Values)
-  {
-    radius = std::max(radius, std::abs(x));
-  }
-  radius = radius > 0 ? radius : options.Kernel.Scale;
+  backend.Each(
+    positive.Size(), op::PlaceCharges{ positive.View(), 1, 0, this->Count, this->Values.Data() });
+  backend.Each(negative.Size(),
+    op::PlaceCharges{ negative.View(), -1, positive.Size(), this->Count, this->Values.Data() });
+  this->Survey = backend.Reduce(this->Count, op::SurveyCharges{ this->View() });
+}
+
+std::optional<CloudSums> MultilevelSums(
+  Backend& backend, const Charges& cloud, const MultilevelOptions& options)
+{
+  const double radius = cloud.Survey->High > 0 ? cloud.Survey->High : options.Kernel.Scale;
   if (std::abs(std::log(radius / options.Kernel.Scale)) > std::log(Proportion))
   {
     return std::nullopt;
   }
   const KernelSplit split(options.Kernel, options.Accuracy, 2 * radius * std::sqrt(3.0));
+
   // The boxes around the origin hold all points, with room for rounding.
-  const int top = -std::ilogb(radius * (1 + 1e-9) / (BrickSide * split.Spacing(0))) - 1;
+  const int top = -std::ilogb(radius * (1 + 1e-9) / (Side * split.Spacing(0))) - 1;
+
   // A cloud within the first lattice's boxes starts there.
   const bool narrow = options.Kernel.Shape != Profile::Energy && top > split.FirstLevel();
-  return Summation(context, cloud, options, split, narrow ? split.FirstLevel() : top).Run();
+  return Summation(backend, cloud, options, split, narrow ? split.FirstLevel() : top).Run();
 }
 }

@@ -1,19 +1,33 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Base/Measure.h"
-#include "Parallel/Context.h"
+#include "Compute/ResidentMeasure.h"
 #include "Spatial/KernelSplit.h"
 
 #include <optional>
 
 namespace monge
 {
+/// Signed charges in a back end's memory: those of one measure, less those of another.
+struct Charges
+{
+  Charges(Backend& backend, const ResidentMeasure& positive, const ResidentMeasure& negative);
+
+  /// In three dimensions, or in their own.
+  PointsView View(int axes = 3) const { return { this->Values.Data(), this->Count, axes }; }
+  const double* Weights() const { return this->View().Axis(3); }
+
+  int Count;
+  int Dimension;
+  Vector Values;
+  Later<Totals> Survey; ///< See SurveyCharges.
+};
+
 /// A kernel's sums over a cloud, at its own points.
 struct CloudSums
 {
-  double Energy = 0; ///< sum_ij q_i q_j k(x_i, x_j)
-  Points Forces;     ///< Minus the gradient of sum_j q_j k(x, x_j), at the first points.
+  double Energy = 0;   ///< sum_ij q_i q_j k(x_i, x_j)
+  SharedVector Forces; ///< Minus the gradient of sum_j q_j k(x, x_j), at the first points.
 };
 
 struct MultilevelOptions
@@ -24,8 +38,7 @@ struct MultilevelOptions
   std::size_t Rows = 0; ///< How many of the points get Forces.
 };
 
-/// The sums in time linear in the points, in two or three dimensions, on the host. The weights are
-/// charges that sum to 0.
+/// The sums in time linear in the points, in two or three dimensions. The charges sum to 0.
 ///
 /// This is multilevel summation on B-splines (Hardy, Wolff, Xia, Schulten and Skeel), made adaptive
 /// as Jiang and Greengard's DMK is. The KernelSplit's Gaussians are convolved axis by axis, on
@@ -34,5 +47,5 @@ struct MultilevelOptions
 ///
 /// Gives nothing if the cloud is out of all proportion to the kernel's scale.
 std::optional<CloudSums> MultilevelSums(
-  Context& context, const Measure& cloud, const MultilevelOptions& options);
+  Backend& backend, const Charges& cloud, const MultilevelOptions& options);
 }

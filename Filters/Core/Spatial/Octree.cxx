@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/Octree.h"
 
+#include "Compute/Steps/Octrees.h"
+
 #include <algorithm>
-#include <numeric>
 
 namespace monge
 {
@@ -14,73 +15,70 @@ constexpr double SplitCost = 6e5;
 /// those costs LookCost pairs.
 constexpr double MetShare = 0.1;
 constexpr double LookCost = 4;
-/// A key holds this many bits of each coordinate, for as many levels.
-constexpr int KeyBits = 21;
-
-/// A point while it is sorted.
-struct Item
+/// Sorts points by Morton's order, some levels deeper each time that it is asked to.
+class MortonSort
 {
-  std::uint32_t Key[2];
-  int Id;
-
-  std::uint64_t Bits() const { return std::uint64_t{ this->Key[0] } << 32 | this->Key[1]; }
-
-  int Octant(int shift) const
+public:
+  MortonSort(Backend& backend, const PointsView& points, double factor)
+    : Order(backend.Allocate<int>(points.Count))
+    , Device(backend)
+    , Points(points)
+    , Factor(factor)
+    , Keys(backend.Allocate<SortKey>(points.Count))
   {
-    const std::uint64_t bits = this->Bits() >> shift;
-    return static_cast<int>(
-      (bits & 1) | (bits >> (KeyBits - 1) & 2) | (bits >> (2 * KeyBits - 2) & 4));
   }
-};
 
-/// Keys the items by the lowest bits of floor(factor x).
-void SetKeys(Context& context, const Points& points, double factor, std::vector<Item>& items)
-{
-  context.ParallelFor(items.size(), 16384,
-    [&](std::size_t begin, std::size_t end)
+  /// Finds where the boxes' octants begin, which are boxes at `depth`.
+  void FindOctants(std::vector<Octree::Box>& boxes, int depth)
+  {
+    if (depth > this->Keyed)
     {
-      for (std::size_t i = begin; i < end; ++i)
-      {
-        std::uint64_t bits = 0;
-        for (int d = 0; d < points.Dimension; ++d)
-        {
-          const double place = factor * points[items[i].Id][d];
-          auto cell = static_cast<std::int64_t>(place);
-          cell -= static_cast<double>(cell) > place ? 1 : 0;
-          bits |= (static_cast<std::uint64_t>(cell) & ((1U << KeyBits) - 1)) << (d * KeyBits);
-        }
-        items[i].Key[0] = static_cast<std::uint32_t>(bits >> 32);
-        items[i].Key[1] = static_cast<std::uint32_t>(bits);
-      }
-    });
-}
+      this->Deepen();
+    }
+    std::vector<Span> ranges(boxes.size());
+    std::ranges::transform(boxes, ranges.begin(), &Octree::Box::Range);
+    const Buffer<const Span> resident = this->Device.Share(ranges);
+    const Buffer<int> found = this->Device.Allocate<int>(8 * boxes.size());
+    this->Device.Each(found.Size(),
+      op::FindOctants{
+        this->Keys.Data(), resident.Data(), 3 * (this->Keyed - depth), found.Data() });
+    const std::vector<int> ends = this->Device.Download(found);
+    for (std::size_t b = 0; b < boxes.size(); ++b)
+    {
+      boxes[b].Octants[0] = boxes[b].Range.Begin;
+      std::copy_n(&ends[8 * b], 8, &boxes[b].Octants[1]);
+    }
+  }
 
-void SortOctants(Octree::Box& box, int shift, Item* items, Item* spare)
-{
-  // Two sets of counts, so that a run of one octant need not wait for its own increments.
-  int counts[2][8] = {};
-  for (int i = box.Range.Begin; i < box.Range.End; ++i)
+  Buffer<int> Order;
+
+private:
+  void Deepen()
   {
-    ++counts[i % 2][items[i].Octant(shift)];
+    Backend& device = this->Device;
+    const int count = this->Points.Count;
+    Buffer<int> ranks;
+    int bits = 3 * op::KeyLevels;
+    if (this->Keyed >= 0)
+    {
+      ranks = device.Allocate<int>(std::size_t{ 1 } + count);
+      device.Each(count, op::MarkKeyEnds{ this->Keys.Data(), count, ranks.Data() });
+      device.Scan(ranks);
+      bits += BitsFor(*device.Fetch(ranks.Data() + count));
+    }
+    this->Keyed += op::KeyLevels;
+    device.Each(count,
+      op::MortonKeys{ this->Points, std::ldexp(this->Factor, this->Keyed), ranks.Data(),
+        this->Keys.Data(), this->Order.Data() });
+    device.Sort(this->Keys, this->Order, bits);
   }
-  bool whole = false;
-  box.Octants[0] = box.Range.Begin;
-  for (int k = 0; k < 8; ++k)
-  {
-    box.Octants[k + 1] = box.Octants[k] + counts[0][k] + counts[1][k];
-    whole = whole || counts[0][k] + counts[1][k] == box.Range.Size();
-  }
-  if (whole)
-  {
-    return;
-  }
-  std::array<int, 9> next = box.Octants;
-  for (int i = box.Range.Begin; i < box.Range.End; ++i)
-  {
-    spare[next[items[i].Octant(shift)]++] = items[i];
-  }
-  std::copy(spare + box.Range.Begin, spare + box.Range.End, items + box.Range.Begin);
-}
+
+  Backend& Device;
+  PointsView Points;
+  double Factor;
+  Buffer<SortKey> Keys;
+  int Keyed = -1; ///< The last level that the keys hold.
+};
 
 void AddChildren(
   const Octree::Box& box, const std::function<Cell(int)>& cellOf, Octree::Level& level)
@@ -115,32 +113,16 @@ void Octree::Level::ForNeighbors(std::size_t b, const std::function<void(const B
 }
 
 Octree::Octree(
-  Context& context, const Points& points, double factor, const std::function<int(int)>& reach)
-  : Order(points.Size())
+  Backend& backend, const PointsView& points, double factor, const std::function<int(int)>& reach)
 {
-  std::vector<Item> items(points.Size());
-  std::vector<Item> spare(items.size());
-  for (int i = 0; i < static_cast<int>(items.size()); ++i)
-  {
-    items[i].Id = i;
-  }
-  int keyed = -1; // The last level that the keys hold.
-  const auto shiftFor = [&](int depth)
-  {
-    if (depth > keyed)
-    {
-      keyed = std::min(keyed + KeyBits, MostLevels);
-      SetKeys(context, points, std::ldexp(factor, keyed), items);
-    }
-    return keyed - depth;
-  };
+  MortonSort sort(backend, points, factor);
 
   // The first boxes are those around the origin, numbered -1 and 0.
   Level level{ .Factor = factor };
-  Box all{ { 0, static_cast<int>(items.size()) } };
-  SortOctants(all, shiftFor(0), items.data(), spare.data());
+  std::vector<Box> all{ { { 0, points.Count } } };
+  sort.FindOctants(all, 0);
   AddChildren(
-    all,
+    all[0],
     [](int k) {
       return Cell{ -(k & 1), -(k >> 1 & 1), -(k >> 2) };
     },
@@ -148,8 +130,12 @@ Octree::Octree(
   for (int depth = 0; !level.Boxes.empty(); ++depth)
   {
     level.Reach = depth + 1 < MostLevels ? reach(depth) : 0;
-    const int shift = level.Reach > 0 ? shiftFor(depth + 1) : 0;
-    context.ParallelFor(level.Reach > 0 ? level.Boxes.size() : 0, 1 + level.Boxes.size() / 256,
+    if (level.Reach > 0)
+    {
+      sort.FindOctants(level.Boxes, depth + 1);
+    }
+    backend.Host().ParallelFor(level.Reach > 0 ? level.Boxes.size() : 0,
+      1 + level.Boxes.size() / 256,
       [&](std::size_t begin, std::size_t end)
       {
         for (std::size_t b = begin; b < end; ++b)
@@ -159,7 +145,6 @@ Octree::Octree(
           double around = -own;
           level.ForNeighbors(b, [&](const Box& other) { around += other.Range.Size(); });
           box.IsLeaf = own * (own + MetShare * around) + LookCost * around <= SplitCost;
-          SortOctants(box, shift, items.data(), spare.data());
         }
       });
 
@@ -180,6 +165,6 @@ Octree::Octree(
     this->Levels.push_back(std::move(level));
     level = std::move(finer);
   }
-  std::ranges::transform(items, this->Order.begin(), &Item::Id);
+  this->Order = std::move(sort.Order);
 }
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Base/Measure.h"
-#include "Compute/Tiles.h"
-#include "Parallel/Context.h"
+#include "Compute/Backend.h"
 #include "Spatial/CellSet.h"
 
 #include <functional>
@@ -12,7 +10,8 @@ namespace monge
 {
 /// An adaptive octree, level by level. It sorts the points so that every box is a range of them.
 /// A box is split if meeting the points around it would cost more than its children do, which
-/// bounds the pairs that each point is in, however the points lie.
+/// bounds the pairs that each point is in, however the points lie. The points stay with the back
+/// end, and the host holds the boxes, of which there is one for some hundred points.
 class Octree
 {
 public:
@@ -37,12 +36,12 @@ public:
     void ForNeighbors(std::size_t b, const std::function<void(const Box&)>& f) const;
   };
 
-  /// The points have two or three dimensions, and |factor x| < 1. reach(depth) says how many boxes
+  /// The points have three dimensions, and |factor x| < 1. reach(depth) says how many boxes
   /// away points meet; 0 ends the tree.
-  Octree(
-    Context& context, const Points& points, double factor, const std::function<int(int)>& reach);
+  Octree(Backend& backend, const PointsView& points, double factor,
+    const std::function<int(int)>& reach);
 
   std::vector<Level> Levels;
-  std::vector<int> Order; ///< The caller's index of each sorted point.
+  Buffer<int> Order; ///< The caller's index of each sorted point.
 };
 }

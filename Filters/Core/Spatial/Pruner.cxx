@@ -1,73 +1,66 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/Pruner.h"
 
-#include "Compute/Cpu/Reductions.h"
-#include "Parallel/Archive.h"
+#include "Compute/Steps/Pairs.h"
 #include "Parallel/Communicator.h"
 
 #include <algorithm>
 
 namespace monge
 {
-Pruner::Pruner(const TileTree& columns, const std::vector<double>& slopes)
-  : Columns(columns)
-  , Bounds(columns.Nodes.size())
+namespace
 {
-  const std::vector<TreeNode>& nodes = columns.Nodes;
-  const PointsView view{ slopes.data(), columns.Size(), columns.Dimension };
-  const int axes = slopes.empty() ? 0 : std::min(columns.Dimension, TreeAxes);
-  for (std::size_t n = nodes.size(); n-- > 0;)
-  {
-    const TreeNode& node = nodes[n];
-    for (int d = 0; d < axes; ++d)
-    {
-      double sum = 0;
-      for (int i = node.Range.Begin; node.Left == 0 && i < node.Range.End; ++i)
-      {
-        sum += view.Axis(d)[i];
-      }
-      for (int child = node.Left; node.Left != 0 && child < node.Left + 2; ++child)
-      {
-        sum += this->Bounds[child].Slope[d] * nodes[child].Range.Size();
-      }
-      this->Bounds[n].Slope[d] = sum / node.Range.Size();
-    }
-  }
+/// The room for a tile's spans lies between these, and is less if all would take more than the
+/// last.
+constexpr int FewestSpans = 16;
+constexpr int MostSpans = 256;
+constexpr int SpansInAll = 1 << 22;
+
+/// A GPU is not waited for to count the pairs, unless there may be more than it sums in a few
+/// launches.
+constexpr double PairsWorthCounting = 5e10;
 }
 
-PairList Pruner::Select(Context& context, const TileTree& rows, const std::vector<double>& heights,
-  double depth, bool ownRowsOnly, const std::vector<double>& rivals)
+Pruner::Pruner(const Cloud& rows, const Cloud& columns, const SharedVector& slopes)
+  : Rows(rows)
+  , Columns(columns)
+  , Bounds(columns.Device.Allocate<AffineBound>(columns.Nodes.Size()))
 {
-  const SelectJob job{ rows.View(), this->Columns.View(), this->Columns.Nodes.data(),
-    this->Bounds.data(), heights.data(), depth, rivals.empty() ? nullptr : rivals.data() };
-  context.DistributedFor(
-    this->Bounds.size(), 32,
-    [&](std::size_t begin, std::size_t end) {
-      cpu::FitBounds(job, { static_cast<int>(begin), static_cast<int>(end) });
-    },
-    [&](std::size_t begin, std::size_t end, Archive& archive)
-    { archive.Array(&this->Bounds[begin], end - begin); });
+  columns.ClimbTree(
+    op::FitSlope{ columns.ViewOf(slopes), columns.Nodes.Data(), this->Bounds.Data() });
+}
 
-  std::vector<PairList> parts((rows.Size() + RowStripe - 1) / RowStripe);
-  context.DistributedFor(
-    rows.Size(), RowStripe,
-    [&](std::size_t begin, std::size_t end) {
-      cpu::Select(
-        job, { static_cast<int>(begin), static_cast<int>(end) }, parts[begin / RowStripe]);
-    },
-    [&](std::size_t begin, std::size_t /*end*/, Archive& archive)
-    {
-      if (!ownRowsOnly)
-      {
-        archive(parts[begin / RowStripe].Tiles, parts[begin / RowStripe].Columns);
-      }
-    });
-  PairList list;
-  list.OwnRowsOnly = ownRowsOnly && context.Ranks() != nullptr;
-  for (const PairList& part : parts)
+void Pruner::Select(const Request& request, TilePairs& pairs) const
+{
+  Backend& device = this->Columns.Device;
+  const int tiles = (this->Rows.Size() + TileRows - 1) / TileRows;
+  const int capacity = std::min(std::clamp(SpansInAll / tiles, FewestSpans, MostSpans),
+    this->Columns.Size() / this->Columns.Shape.LeafSize / 2 + 3);
+  if (pairs.Tiles.Size() == 0)
   {
-    list.Append(part);
+    pairs.Tiles = device.Allocate<RowTile>(tiles);
+    pairs.Columns = device.Allocate<Span>(static_cast<std::size_t>(tiles) * capacity);
   }
-  return list;
+  const Communicator* communicator = request.OwnRowsOnly ? device.Host().Ranks() : nullptr;
+  pairs.OwnRowsOnly = communicator != nullptr;
+  device.Run(SelectJob{ .Rows = this->Rows.View(),
+    .Columns = this->Columns.View(),
+    .Nodes = this->Columns.Nodes.Data(),
+    .NodeCount = static_cast<int>(this->Bounds.Size()),
+    .Bounds = this->Bounds.Data(),
+    .Heights = request.Heights,
+    .Depth = request.Depth,
+    .Rivals = request.Rivals,
+    .IsWanted = request.IsWanted,
+    .Own = communicator != nullptr ? Stripes{ communicator->Rank, communicator->Size } : Stripes(),
+    .Tiles = pairs.Tiles.Data(),
+    .Spans = pairs.Columns.Data(),
+    .Capacity = capacity });
+
+  pairs.PairCount = 1.0 * this->Rows.Size() * this->Columns.Size();
+  if (pairs.PairCount > PairsWorthCounting)
+  {
+    pairs.PairCount = device.Reduce(tiles, op::CountPairs{ pairs.View() })->Sum[0];
+  }
 }
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Compute/SelectJob.h"
+#include "Spatial/Cloud.h"
 #include "Spatial/TilePairs.h"
-#include "Spatial/TileTree.h"
 
 namespace monge
 {
@@ -15,18 +14,28 @@ class Pruner
 {
 public:
   /// `slopes` estimates the heights' gradient at each column, by axis; empty means 0. It affects
-  /// the speed only. The tree must outlive the pruner.
-  Pruner(const TileTree& columns, const std::vector<double>& slopes);
+  /// the speed only. The clouds must outlive the pruner.
+  Pruner(const Cloud& rows, const Cloud& columns, const SharedVector& slopes);
 
-  /// For each tile of rows, exactly those leaves of the columns in which some row finds a score
-  /// within `depth` of its best one. A list that is only for TilePairs may leave other ranks' rows
-  /// out. `rivals`, if given, are the rows' minima over some other columns; a tile that gains
-  /// nothing on those is not listed.
-  PairList Select(Context& context, const TileTree& rows, const std::vector<double>& heights,
-    double depth, bool ownRowsOnly = false, const std::vector<double>& rivals = {});
+  struct Request
+  {
+    const double* Heights;
+    double Depth;
+    bool OwnRowsOnly = true; ///< Other ranks' rows may be left out.
+
+    /// The rows' minima over some other columns. A tile that gains nothing on those gets no
+    /// columns.
+    const double* Rivals = nullptr;
+    const int* IsWanted = nullptr; ///< If this points to 0, the pairs stay as they are.
+  };
+
+  /// Gives each tile of rows those leaves of the columns in which some row finds a score within the
+  /// depth of its best one. A tile that meets very many places gets some between them too.
+  void Select(const Request& request, TilePairs& pairs) const;
 
 private:
-  const TileTree& Columns;
-  std::vector<AffineBound> Bounds;
+  const Cloud& Rows;
+  const Cloud& Columns;
+  Buffer<AffineBound> Bounds;
 };
 }

@@ -2,6 +2,7 @@
 #include "Spatial/TilePairs.h"
 
 #include "Base/Error.h"
+#include "Compute/Steps/Pairs.h"
 #include "Parallel/Communicator.h"
 
 #include <algorithm>
@@ -10,6 +11,9 @@ namespace monge
 {
 namespace
 {
+/// Fewer are summed in the time of one exchange.
+constexpr double PairsWorthSharing = 5e5;
+
 double CountPairs(const std::vector<RowTile>& tiles, const std::vector<Span>& columns)
 {
   double count = 0;
@@ -35,11 +39,28 @@ void CheckAllPairs(int rows, int columns)
   }
 }
 
-PairList AllPairs(int rows, int columns)
+TilePairs AllPairs(Backend& backend, int rows, int columns)
 {
   CheckAllPairs(rows, columns);
-  PairList list;
-  list.Add({ 0, rows }, { { 0, columns } });
+  const double count = 1.0 * rows * columns;
+  const Communicator* communicator = count < PairsWorthSharing ? nullptr : backend.Host().Ranks();
+  const Stripes own =
+    communicator != nullptr ? Stripes{ communicator->Rank, communicator->Size } : Stripes();
+  TilePairs pairs;
+  pairs.Tiles = backend.Allocate<RowTile>((rows + TileRows - 1) / TileRows);
+  pairs.Columns = backend.Allocate<Span>(1);
+  pairs.PairCount = count;
+  pairs.OwnRowsOnly = communicator != nullptr;
+  backend.Each(pairs.Tiles.Size(),
+    op::PairAll{ rows, columns, own, pairs.Tiles.Data(), pairs.Columns.Data() });
+  return pairs;
+}
+
+PairList TilePairs::Download(Backend& backend) const
+{
+  PairList list{ backend.Download(this->Tiles), backend.Download(this->Columns),
+    this->OwnRowsOnly };
+  std::erase_if(list.Tiles, [](const RowTile& tile) { return tile.Entries.Size() == 0; });
   return list;
 }
 
@@ -48,10 +69,9 @@ TilePairs::TilePairs(Backend& backend, const PairList& list)
   , PairCount(CountPairs(list.Tiles, list.Columns))
   , OwnRowsOnly(list.OwnRowsOnly)
 {
-  // Fewer are summed in the time of one exchange.
-  constexpr double pairsWorthSharing = 5e5;
+
   const Communicator* communicator = backend.Host().Ranks();
-  if (communicator == nullptr || list.OwnRowsOnly || this->PairCount < pairsWorthSharing)
+  if (communicator == nullptr || list.OwnRowsOnly || this->PairCount < PairsWorthSharing)
   {
     this->Tiles = backend.Upload(list.Tiles);
     return;

@@ -12,14 +12,10 @@ constexpr double MostDensePairs = 5e11;
 /// Throws InvalidInput if there are more.
 void CheckAllPairs(int rows, int columns);
 
-/// Checks, too.
-PairList AllPairs(int rows, int columns);
-
 /// A list of tile pairs on a back end. Of a long list that covers all rows, each rank keeps its
 /// own.
-class TilePairs
+struct TilePairs
 {
-public:
   TilePairs() = default;
   TilePairs(Backend& backend, const PairList& list);
 
@@ -29,10 +25,15 @@ public:
       this->PairCount, this->OwnRowsOnly };
   }
 
-private:
+  /// With the tiles that have entries, and only this rank's if it is OwnRowsOnly.
+  PairList Download(Backend& backend) const;
+
   Buffer<RowTile> Tiles;
   Buffer<Span> Columns;
   double PairCount = 0;
   bool OwnRowsOnly = false;
 };
+
+/// Checks, too.
+TilePairs AllPairs(Backend& backend, int rows, int columns);
 }

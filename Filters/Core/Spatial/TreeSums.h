@@ -6,11 +6,11 @@
 
 namespace monge
 {
-/// The results of a KernelSumJob on the host, in the order of the rows' tree.
+/// The results of a KernelSumJob, in the order of its rows.
 struct KernelSums
 {
-  std::vector<double> Values;
-  std::vector<double> Forces; ///< By axis, if they were asked for.
+  Vector Values;
+  Vector Forces; ///< By axis, if they were asked for.
 };
 
 struct SumOptions
@@ -20,13 +20,16 @@ struct SumOptions
   bool WithForces = true;
 };
 
-/// Over the pairs of a list, between points that are on the back end already.
+/// Over the pairs of a list.
 KernelSums SumPairs(Backend& backend, const PointsView& rows, const PointsView& columns,
   const double* charges, const TilePairs& pairs, const SumOptions& options);
 
 /// Over all pairs. The columns' weights are their charges.
 KernelSums DenseSums(
   Backend& backend, const Cloud& rows, const Cloud& columns, const SumOptions& options);
+
+/// The sum of some values times the cloud's weights.
+Later<double> Integral(const Cloud& cloud, const Vector& values);
 
 /// sum_ij q_i q_j k(x_i, x_j), from half of the pairs.
 double DenseEnergy(Backend& backend, const Cloud& cloud, SumOptions options);

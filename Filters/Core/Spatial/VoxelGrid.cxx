@@ -1,92 +1,78 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/VoxelGrid.h"
 
-#include <cmath>
-
 namespace monge
 {
-namespace
-{
-/// Numbers cells in the order in which they are met. A std::unordered_map would take longer than
-/// the whole solve on the cells.
-class CellNumbers
-{
-public:
-  int Of(const VoxelGrid::Cell& cell)
-  {
-    if (2 * this->Cells.size() >= this->Slots.size())
-    {
-      this->Slots.assign(4 * this->Slots.size(), -1);
-      for (std::size_t number = 0; number < this->Cells.size(); ++number)
-      {
-        this->Slot(this->Cells[number]) = static_cast<int>(number);
-      }
-    }
-    int& slot = this->Slot(cell);
-    if (slot < 0)
-    {
-      slot = static_cast<int>(this->Cells.size());
-      this->Cells.push_back(cell);
-    }
-    return slot;
-  }
-
-  std::vector<VoxelGrid::Cell> Cells;
-
-private:
-  int& Slot(const VoxelGrid::Cell& cell)
-  {
-    std::uint64_t hash = 0;
-    for (const std::int64_t index : cell)
-    {
-      hash = (hash ^ (hash >> 29) ^ static_cast<std::uint64_t>(index)) * 0x9E3779B97F4A7C15ULL;
-    }
-    for (hash >>= 32;; ++hash)
-    {
-      int& slot = this->Slots[hash & (this->Slots.size() - 1)];
-      if (slot < 0)
-      {
-        return slot;
-      }
-      const VoxelGrid::Cell& held = this->Cells[slot];
-      if (held[0] == cell[0] && held[1] == cell[1] && held[2] == cell[2])
-      {
-        return slot;
-      }
-    }
-  }
-
-  std::vector<int> Slots = std::vector<int>(256, -1);
-};
-}
-
-std::optional<VoxelGrid> Voxelize(const PointsView& points, double width, double most)
+std::optional<VoxelGrid> Voxelize(const Cloud& cloud, double width, const int* alone)
 {
   constexpr double largestIndex = 1e15;
-  if (points.Dimension > TreeAxes)
+  const int axes = cloud.Dimension();
+  if (axes > TreeAxes)
   {
     return std::nullopt;
   }
-  CellNumbers numbers;
-  std::vector<int> cellOf(points.Count);
-  for (int i = 0; i < points.Count; ++i)
+  Backend& device = cloud.Device;
+  const std::size_t count = cloud.Size();
+  VoxelGrid grid{ { cloud.View(), width, alone } };
+  op::VoxelKeys pass{ .Grid = grid.Lattice, .Axes = { axes + 1, axes + 1 }, .IsFirst = true };
+  for (int d = 0; d < axes; ++d)
   {
-    VoxelGrid::Cell cell{};
-    for (int d = 0; d < points.Dimension; ++d)
-    {
-      const double index = points.Axis(d)[i] / width;
-      if (!(std::abs(index) < largestIndex))
-      {
-        return std::nullopt;
-      }
-      cell[d] = static_cast<std::int64_t>(index) - (index < 0 ? 1 : 0);
-    }
-    cellOf[i] = numbers.Of(cell);
-    if (cellOf[i] >= most)
+    const Totals range = cloud.Ranges()[d];
+    if (!(std::max(-range.Low, range.High) / width < largestIndex))
     {
       return std::nullopt;
     }
+    pass.Lowest[d] = op::CellAlong(range.Low, width);
+    pass.Bits[d] = BitsFor(op::CellAlong(range.High, width) - pass.Lowest[d]);
   }
-  return VoxelGrid{ std::move(numbers.Cells), std::move(cellOf) };
+  pass.Bits[axes] = alone != nullptr ? 1 : 0;
+
+  // A wide cloud's indices fill several keys, which are sorted by in turn.
+  Buffer<SortKey> keys = device.Allocate<SortKey>(count);
+  grid.Order = device.Allocate<int>(count);
+  for (; pass.Axes.Begin > 0; pass.IsFirst = false)
+  {
+    int bits = 0;
+    for (pass.Axes.End = pass.Axes.Begin;
+         pass.Axes.Begin > 0 && bits + pass.Bits[pass.Axes.Begin - 1] <= 64;)
+    {
+      bits += pass.Bits[--pass.Axes.Begin];
+    }
+    pass.Keys = keys.Data();
+    pass.Order = grid.Order.Data();
+    device.Each(count, pass);
+    device.Sort(keys, grid.Order, bits);
+  }
+
+  grid.GroupAt = device.Allocate<int>(count + 1);
+  grid.Starts = device.Allocate<int>(count + 1);
+  device.Each(count,
+    op::MarkVoxelEnds{
+      grid.Lattice, keys.Data(), grid.Order.Data(), pass.Axes.End, grid.GroupAt.Data() });
+  device.Scan(grid.GroupAt);
+  device.Each(count + 1, op::ListGroups{ grid.GroupAt.Data(), grid.Starts.Data() });
+  grid.Count = device.Fetch(grid.GroupAt.Data() + count);
+  return grid;
+}
+
+Later<std::vector<op::Voxel>> VoxelGrid::Describe(
+  Backend& backend, const double* potential, const PointsView& slopes) const
+{
+  // So many are sent before their count is known, which mostly saves a wait.
+  constexpr int likely = 160;
+  const auto first = [=, this, &backend](int cells)
+  {
+    const Buffer<op::Voxel> voxels = backend.Allocate<op::Voxel>(cells);
+    backend.Each(cells,
+      op::DescribeVoxels{ this->Lattice, this->Groups(), this->GroupAt.Data() + this->Order.Size(),
+        potential, slopes, voxels.Data() });
+    return backend.Fetch(voxels.Data(), cells);
+  };
+  return first(likely).Then(
+    [=, this](std::vector<op::Voxel> voxels)
+    {
+      voxels.resize(std::min(*this->Count, likely));
+      return *this->Count > likely ? *first(*this->Count) : voxels;
+    });
 }
 }

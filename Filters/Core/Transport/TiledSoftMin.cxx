@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/TiledSoftMin.h"
 
-#include <Eigen/Geometry>
+#include "Compute/Steps/Pairs.h"
+#include "Compute/Steps/Vectors.h"
 
 #include <algorithm>
 
@@ -9,8 +10,7 @@ namespace monge
 {
 namespace
 {
-/// In points. Half a tile bounds more tightly, and still fills a SIMD register.
-constexpr int PruningLeafSize = 16;
+
 /// Choosing pairs costs about as much as summing 1,000 columns a row, which reuse pays back sooner.
 constexpr int FewColumns = 1500;
 constexpr int FewColumnsIfReused = 400;
@@ -21,82 +21,50 @@ constexpr double ReuseMargin = 4;
 /// Under this many pairs, neither pruning nor float saves any time worth having.
 constexpr double FewPairs = 4e4;
 
+constexpr double ExponentialRounding = 2e-7; ///< Relative: two units in float's last place.
+constexpr double ExponentRounding = 1e-8;    ///< What is left of a product's, after averaging.
+
 /// Of the product u . w of Staging.h, given how wide a tile's rows and its columns lie.
 double RoundingOf(double rows, double columns, double epsilon)
 {
-  constexpr double ofExponential = 2e-7; // Relative: two units in float's last place.
-  constexpr double perExponent = 1e-8;   // What is left of a product's rounding after averaging.
-  return ofExponential + perExponent * rows * columns / epsilon;
+  return ExponentialRounding + ExponentRounding * rows * columns / epsilon;
 }
 
-struct Box
+op::LeafBoxes BoxesOf(const Sites& sites, Buffer<int>& leaves)
 {
-  Eigen::AlignedBox3d Bounds;
-
-  /// Takes in a range of points, given the boxes of their leaves.
-  void Add(const std::vector<Box>& leaves, Span points)
+  if (leaves.Size() == 0)
   {
-    for (int leaf = points.Begin / PruningLeafSize; leaf * PruningLeafSize < points.End; ++leaf)
-    {
-      this->Bounds.extend(leaves[leaf].Bounds);
-    }
+    leaves = sites.Device.Allocate<int>(sites.Size() / op::PruningLeafSize + 1);
+    sites.Device.Each(sites.Nodes.Size(), op::ListLeaves{ sites.Nodes.Data(), leaves.Data() });
   }
-
-  double Diagonal() const { return this->Bounds.diagonal().norm(); }
-};
-
-std::vector<Box> LeafBoxes(const TileTree& tree)
-{
-  std::vector<Box> leaves((tree.Size() + PruningLeafSize - 1) / PruningLeafSize);
-  for (const TreeNode& node : tree.Nodes)
-  {
-    if (node.Left == 0)
-    {
-      leaves[node.Range.Begin / PruningLeafSize].Bounds = { Eigen::Vector3d(node.Low),
-        Eigen::Vector3d(node.High) };
-    }
-  }
-  return leaves;
+  return { sites.Nodes.Data(), leaves.Data() };
 }
+}
+
+Sites::Sites(Backend& backend, const ResidentMeasure& measure)
+  : Cloud(backend, measure, op::PruningLeafSize)
+  , LogWeights(backend.Allocate(measure.Size()))
+  , Summary(backend.Reduce((measure.Size() + TileRows - 1) / TileRows,
+      op::MeasureTiles{ this->View(), this->Weights.Data() }))
+{
+  backend.Each(measure.Size(), op::Logarithms{ this->Weights.Data(), this->LogWeights.Data() });
 }
 
 Sites::Sites(Backend& backend, const Measure& measure)
-  : Cloud(backend, measure, PruningLeafSize)
-  , Mass(monge::Mass(measure))
-  , TileDiameter(this->Tree.TileDiameter())
+  : Sites(backend, Share(backend, measure))
 {
-  const std::vector<double>& weights = this->HostWeights;
-  std::vector<double> logs(weights.size());
-  for (std::size_t i = 0; i < logs.size(); ++i)
-  {
-    logs[i] = i > 0 && weights[i] == weights[i - 1] ? logs[i - 1] : std::log(weights[i]);
-  }
-  this->LogWeights = backend.Upload(logs);
-  this->Unevenness =
-    *std::max_element(logs.begin(), logs.end()) - std::log(this->Mass / this->Size());
 }
 
-Measure Sites::Part(const std::vector<int>& sites) const
+SharedSites WithMass(Backend& backend, const SharedSites& all, const ResidentMeasure& measure)
 {
-  const PointsView points = this->Tree.View();
-  Measure part{ Points(sites.size(), points.Dimension), std::vector<double>(sites.size()) };
-  for (std::size_t k = 0; k < sites.size(); ++k)
-  {
-    part.Weights[k] = this->HostWeights[sites[k]];
-    for (int d = 0; d < points.Dimension; ++d)
-    {
-      part.Positions[k][d] = points.Axis(d)[sites[k]];
-    }
-  }
-  return part;
+  return measure.HasMassless ? std::make_shared<Sites>(backend, Massive(backend, measure)) : all;
 }
 
-SharedSites WithMass(Backend& backend, const SharedSites& all, const Measure& measure)
+Vector HeightsOf(const Sites& sites, const Vector& potential, double epsilon)
 {
-  const std::vector<int> support = Support(measure);
-  return support.size() == measure.Size()
-    ? all
-    : std::make_shared<Sites>(backend, Subset(measure, support));
+  Vector heights = sites.Device.Allocate(sites.Size());
+  sites.Device.Combine(heights, 1, potential, epsilon, sites.LogWeights);
+  return heights;
 }
 
 SitesSoftMin::SitesSoftMin(
@@ -111,15 +79,18 @@ SitesSoftMin::SitesSoftMin(
 Potential SitesSoftMin::ApplyWithSlopes(const Vector& g)
 {
   Vector values = this->Device.Allocate(this->Rows.Size());
-  Vector shifts = this->Device.Allocate(this->Rows.Tree.Coordinates.size());
+  Vector shifts = this->Device.Allocate(this->Rows.Coordinates.Size());
   this->Reduce(g, values, &shifts);
-  this->Device.Combine(values, this->Settings.Damping(), values, 0, values);
+  if (this->Settings.Softness > 0)
+  {
+    this->Device.Combine(values, this->Settings.Damping(), values, 0, values);
+  }
   this->Device.Combine(shifts, -this->Settings.Damping(), shifts, 0, shifts);
-  return { std::move(values), this->Device.Download(shifts) };
+  return { std::move(values), std::move(shifts) };
 }
 
 TiledSoftMin::TiledSoftMin(Backend& backend, const Sites& rows, const Sites& columns,
-  const std::vector<double>& slopes, const Regularization& regularization, Use use)
+  const SharedVector& slopes, const Regularization& regularization, Use use)
   : SitesSoftMin(backend, rows, columns, regularization)
   , Margin(use == Use::Repeatedly ? ReuseMargin : 0)
   , Heights(backend.Allocate(columns.Size()))
@@ -130,74 +101,76 @@ TiledSoftMin::TiledSoftMin(Backend& backend, const Sites& rows, const Sites& col
     std::pow(Diameter(columns, columns), 2) > FewSquaredBlurs * regularization.Epsilon;
   if (regularization.Accuracy > 0 && columns.Dimension() <= TreeAxes && worthIt)
   {
-    this->Selector.emplace(columns.Tree, slopes);
+    this->Selector.emplace(rows, columns, slopes);
   }
   else
   {
-    this->SetPairs(AllPairs(rows.Size(), columns.Size()));
+    this->Pairs = AllPairs(backend, rows.Size(), columns.Size());
+    this->PartByPrecision(nullptr);
   }
 }
 
-void TiledSoftMin::SetPairs(PairList list)
+void TiledSoftMin::PartByPrecision(const int* condition)
 {
-  if (this->Settings.Single && this->Settings.MostRounding < HUGE_VAL)
+  if (!this->HasTwoPrecisions())
   {
-    const std::vector<Box> leaves = LeafBoxes(this->Columns.Tree);
-    const std::vector<Box> rows = LeafBoxes(this->Rows.Tree);
-    const auto isNarrow = [&](const RowTile& tile)
-    {
-      Box own;
-      Box met;
-      own.Add(rows, tile.Rows);
-      for (int entry = tile.Entries.Begin; entry < tile.Entries.End; ++entry)
-      {
-        met.Add(leaves, list.Columns[entry]);
-      }
-      return RoundingOf(own.Diagonal(), met.Diagonal(), this->Settings.Epsilon) <=
-        this->Settings.MostRounding;
-    };
-    PairList wide = list;
-    list.Tiles.clear();
-    std::erase_if(wide.Tiles,
-      [&](const RowTile& tile)
-      {
-        const bool narrow = isNarrow(tile);
-        list.Tiles.insert(list.Tiles.end(), narrow ? 1 : 0, tile);
-        return narrow;
-      });
-    this->WidePairs = TilePairs(this->Device, wide);
+    return;
   }
-  this->Pairs = TilePairs(this->Device, list);
+  const std::size_t tiles = this->Pairs.Tiles.Size();
+  if (this->WideTiles.Size() == 0)
+  {
+    this->NarrowTiles = this->Device.Allocate<RowTile>(tiles);
+    this->WideTiles = this->Device.Allocate<RowTile>(tiles);
+  }
+  this->Device.Each(tiles,
+    op::PartByWidth{ condition, this->Pairs.View(), BoxesOf(this->Rows, this->Leaves[0]),
+      BoxesOf(this->Columns, this->Leaves[1]),
+      (this->Settings.MostRounding - ExponentialRounding) / ExponentRounding *
+        this->Settings.Epsilon,
+      this->NarrowTiles.Data(), this->WideTiles.Data() });
 }
 
-void TiledSoftMin::SelectPairs(Pruner& selector, const Vector& rivals)
+/// The back end itself decides whether the pairs are stale, so that nothing waits for its answer.
+void TiledSoftMin::SelectPairs(const Pruner& selector, const Vector& rivals)
 {
+  Backend& device = this->Device;
   const double epsilon = this->Settings.Epsilon;
+  const bool hasRivals = rivals.Size() > 0;
+  Buffer<int> isStale;
   if (this->HeightsWhenSelected.Size() > 0)
   {
-    const Totals drift = this->Device.Run(
-      op::DifferenceRange{ this->Heights.Data(), this->HeightsWhenSelected.Data() },
-      this->Heights.Size());
-    const double rise = rivals.Size() == 0
-      ? -HUGE_VAL
-      : this->Device
-          .Run(op::DifferenceRange{ rivals.Data(), this->RivalsWhenSelected.Data() }, rivals.Size())
-          .High;
-    if (drift.High + std::max(-drift.Low, rise) <= this->Margin * epsilon)
+    const Buffer<Totals> drifts = device.Allocate<Totals>(2);
+    device.Reduce(this->Heights.Size(),
+      op::DifferenceRange{ this->Heights.Data(), this->HeightsWhenSelected.Data() }, drifts.Data());
+    if (hasRivals)
     {
-      return;
+      device.Reduce(rivals.Size(),
+        op::DifferenceRange{ rivals.Data(), this->RivalsWhenSelected.Data() }, drifts.Data() + 1);
     }
+    isStale = device.Allocate<int>(1);
+    device.Each(1,
+      op::JudgeDrift{ drifts.Data(), hasRivals ? drifts.Data() + 1 : nullptr,
+        this->Margin * epsilon, isStale.Data() });
   }
-  // Many light columns can add up beside one heavy one, so uneven weights need more depth.
-  const double depth = this->Columns.Unevenness + this->Margin - std::log(this->Settings.Accuracy);
-  this->SetPairs(selector.Select(this->Device.Host(), this->Rows.Tree,
-    this->Device.Download(this->Heights), depth * epsilon, /*ownRowsOnly=*/true,
-    rivals.Size() > 0 ? this->Device.Download(rivals) : std::vector<double>()));
-  if (rivals.Size() > 0)
+  else
   {
-    this->RivalsWhenSelected = this->Device.Copy(rivals);
+    this->HeightsWhenSelected = device.Allocate(this->Heights.Size());
+    this->RivalsWhenSelected = device.Allocate(rivals.Size());
   }
-  this->HeightsWhenSelected = this->Device.Copy(this->Heights);
+
+  // Many light columns can add up beside one heavy one, so uneven weights need more depth.
+  const double depth =
+    this->Columns.Unevenness() + this->Margin - std::log(this->Settings.Accuracy);
+  selector.Select({ .Heights = this->Heights.Data(),
+                    .Depth = depth * epsilon,
+                    .Rivals = hasRivals ? rivals.Data() : nullptr,
+                    .IsWanted = isStale.Data() },
+    this->Pairs);
+  this->PartByPrecision(isStale.Data());
+  device.Each(this->Heights.Size(),
+    op::CopyIf{ isStale.Data(), this->Heights.Data(), this->HeightsWhenSelected.Data() });
+  device.Each(
+    rivals.Size(), op::CopyIf{ isStale.Data(), rivals.Data(), this->RivalsWhenSelected.Data() });
 }
 
 void TiledSoftMin::ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts)
@@ -213,13 +186,14 @@ void TiledSoftMin::ReduceBeside(const Vector& rivals, const Vector& g, Vector& o
     .Single = this->Settings.Single,
     .Values = out.Data(),
     .Vectors = shifts != nullptr ? shifts->Data() : nullptr };
-  this->Device.Run(SoftMinJob{ job, this->Heights.Data(), this->Settings.Epsilon });
-  if (this->Settings.Single && this->Settings.MostRounding < HUGE_VAL)
+  if (this->HasTwoPrecisions())
   {
-    job.Pairs = this->WidePairs.View();
-    job.Single = false;
+    job.Pairs.Tiles = this->NarrowTiles.Data();
     this->Device.Run(SoftMinJob{ job, this->Heights.Data(), this->Settings.Epsilon });
+    job.Pairs.Tiles = this->WideTiles.Data();
+    job.Single = false;
   }
+  this->Device.Run(SoftMinJob{ job, this->Heights.Data(), this->Settings.Epsilon });
 }
 
 Potential Extend(Backend& backend, const Sites& rows, const Sites& columns, const Potential& g,
@@ -232,7 +206,7 @@ Potential Extend(Backend& backend, const Sites& rows, const Sites& columns, cons
 double SingleRounding(const Sites& a, const Sites& b, double epsilon)
 {
   // A tile's columns lie within a few tiles and blurs.
-  const double tile = std::max(a.TileDiameter, b.TileDiameter);
+  const double tile = std::max(a.TileDiameter(), b.TileDiameter());
   return RoundingOf(tile, 2 * tile + 10 * std::sqrt(epsilon), epsilon);
 }
 

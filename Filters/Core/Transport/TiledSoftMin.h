@@ -14,32 +14,42 @@ namespace monge
 class Sites : public Cloud
 {
 public:
+  Sites(Backend& backend, const ResidentMeasure& measure);
   Sites(Backend& backend, const Measure& measure);
 
   Marginal AsMarginal() const { return { this->Weights.Data(), this->Weights.Size(), this->Mass }; }
 
-  /// Some of the sites, by their numbers in the tree.
-  Measure Part(const std::vector<int>& sites) const;
+  /// The logarithm of the largest weight over the mean one.
+  double Unevenness() const { return std::log(this->Summary->High / this->Mass * this->Size()); }
+  double LeastWeight() const { return this->Summary->Low; }
+  double SquaredWeights() const { return this->Summary->Sum[1]; }
 
-  Vector LogWeights;
-  double Mass;
-  double Unevenness;   ///< The logarithm of the largest weight over the mean one.
-  double TileDiameter; ///< See TileTree.
+  /// The RMS diagonal of the tiles' boxes. See MeasureTiles.
+  double TileDiameter() const { return std::sqrt(this->Summary->Sum[0] / this->Size()); }
+
+  const Vector LogWeights;
+
+private:
+  Later<Totals> Summary;
 };
 
 using SharedSites = std::shared_ptr<const Sites>;
 
 /// The sites that have mass, given those of the whole measure.
-SharedSites WithMass(Backend& backend, const SharedSites& all, const Measure& measure);
+SharedSites WithMass(Backend& backend, const SharedSites& all, const ResidentMeasure& measure);
 
 /// A dual potential at some sites.
 struct Potential
 {
   Vector Values;
-  /// The gradient, stored by axis on the host: Damping times the way from a site's partners to the
-  /// site. It may be stale or empty, unless Extend has just made it.
-  std::vector<double> Slopes;
+
+  /// The gradient: Damping times the way from a site's partners to the site. It may be stale or
+  /// empty, unless Extend has just made it.
+  SharedVector Slopes;
 };
+
+/// A potential with eps times the logarithms of its sites' weights added.
+Vector HeightsOf(const Sites& sites, const Vector& potential, double epsilon);
 
 inline Potential Copy(Backend& backend, const Potential& potential)
 {
@@ -83,8 +93,7 @@ public:
 
   /// `slopes` is a rough gradient of g.
   TiledSoftMin(Backend& backend, const Sites& rows, const Sites& columns,
-    const std::vector<double>& slopes, const Regularization& regularization,
-    Use use = Use::Repeatedly);
+    const SharedVector& slopes, const Regularization& regularization, Use use = Use::Repeatedly);
 
   void Reduce(const Vector& g, Vector& out, Vector* shifts) override
   {
@@ -96,13 +105,20 @@ public:
   void ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts);
 
 private:
-  void SetPairs(PairList list);
-  void SelectPairs(Pruner& selector, const Vector& rivals);
+  void SelectPairs(const Pruner& selector, const Vector& rivals);
+  bool HasTwoPrecisions() const
+  {
+    return this->Settings.Single && this->Settings.MostRounding < HUGE_VAL;
+  }
+  void PartByPrecision(const int* condition);
 
   double Margin; ///< In units of Epsilon: how far the heights may spread before pairs are stale.
   std::optional<Pruner> Selector;
   TilePairs Pairs;
-  TilePairs WidePairs; ///< Those that are too wide for float.
+  Buffer<RowTile>
+    NarrowTiles; ///< With two precisions: the tiles that float can sum, and the others.
+  Buffer<RowTile> WideTiles;
+  Buffer<int> Leaves[2];
   Vector Heights;
   Vector HeightsWhenSelected;
   Vector RivalsWhenSelected;

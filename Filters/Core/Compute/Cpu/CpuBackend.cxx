@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/Backend.h"
+#include "Compute/Cpu/RadixSort.h"
 #include "Compute/Cpu/Reductions.h"
 #include "Compute/GridJob.h"
+#include "Parallel/Archive.h"
 
 #include <algorithm>
 #include <cstring>
@@ -19,31 +21,6 @@ namespace
 Span ToSpan(std::size_t begin, std::size_t end)
 {
   return { static_cast<int>(begin), static_cast<int>(end) };
-}
-
-template <class Fused>
-Totals RunRange(const Fused fused, Span range)
-{
-  // Independent running totals, so that an addition need not wait for the one before.
-  constexpr int ways = 4;
-  Totals totals[ways];
-  int i = range.Begin;
-  for (; i + ways <= range.End; i += ways)
-  {
-    for (int k = 0; k < ways; ++k)
-    {
-      fused(i + k, totals[k]);
-    }
-  }
-  for (; i < range.End; ++i)
-  {
-    fused(i, totals[0]);
-  }
-  for (int k = 1; k < ways; ++k)
-  {
-    totals[0].Merge(totals[k]);
-  }
-  return totals[0];
 }
 
 class CpuBackend final : public Backend
@@ -66,22 +43,58 @@ public:
       [&](std::size_t begin, std::size_t end) { cpu::MatchShapes(job, ToSpan(begin, end)); });
   }
 
-  Totals Run(const VectorOp& operation, std::size_t count) override
+  void Run(const StepJob& job) override { job.OnHost(this->Host(), job); }
+  void Run(const ScanJob& job) override { cpu::Scan(this->Host(), job); }
+  int Run(const SortJob& job) override { return cpu::RadixSort(this->Host(), job); }
+
+  void Run(const TreeJob& job) override
   {
-    constexpr std::size_t chunk = 4096;
-    std::vector<Totals> parts((count + chunk - 1) / chunk);
-    this->Host().ParallelFor(count, chunk,
-      [&](std::size_t begin, std::size_t end)
-      {
-        parts[begin / chunk] = std::visit(
-          [&](const auto& fused) { return RunRange(fused, ToSpan(begin, end)); }, operation);
-      });
-    Totals totals;
-    for (const Totals& part : parts)
+    cpu::OrderTree(
+      this->Host(), job, this->AllocateBytes(cpu::TreeBytesPerPoint * job.Shape.Count).get());
+  }
+
+  void Run(const SelectJob& job) override
+  {
+    if (job.IsSkipped())
     {
-      totals.Merge(part);
+      return;
     }
-    return totals;
+    this->Host().DistributedFor(
+      job.NodeCount, 32,
+      [&](std::size_t begin, std::size_t end) { cpu::FitBounds(job, ToSpan(begin, end)); },
+      [&](std::size_t begin, std::size_t end, Archive& archive)
+      { archive.Array(job.Bounds + begin, end - begin); });
+    this->Host().ParallelFor(job.TileCount(), RowStripe / TileRows / 2,
+      [&](std::size_t begin, std::size_t end) { cpu::Select(job, ToSpan(begin, end)); });
+  }
+
+  void Run(const lattice::SpreadJob& job) override
+  {
+    this->Host().ParallelFor(job.From.Count, 1,
+      [&](std::size_t piece, std::size_t /*end*/)
+      { cpu::SpreadCharges(job, static_cast<int>(piece)); });
+  }
+
+  void Run(const lattice::MixJob& job) override
+  {
+    this->Host().ParallelFor(job.Count, 16,
+      [&](std::size_t begin, std::size_t end) { cpu::MixBricks(job, ToSpan(begin, end)); });
+  }
+
+  void Run(const lattice::GatherJob& job) override
+  {
+    this->ForPieces(job, job.To.Count, job.To.Points.Count, cpu::GatherField,
+      [&](std::size_t piece) { return job.To.List[piece].Range; });
+  }
+
+  void Run(const lattice::NearFieldJob& job) override
+  {
+    this->ForPieces(job, job.Count, job.Points.Count, cpu::AddNearField,
+      [&](std::size_t piece) -> Span
+      {
+        const Span groups = job.List[piece].Groups;
+        return { job.Spans[groups.Begin].Begin, job.Spans[groups.End - 1].End };
+      });
   }
 
   void Run(const GridJob& job) override
@@ -91,20 +104,34 @@ public:
       [&](std::size_t begin, std::size_t end) { cpu::RunGridJob(job, ToSpan(begin, end)); });
   }
 
-protected:
-  void Reduce(const SoftMinJob& job) override
+  void RunOwnRows(const DrawJob& job) override
+  {
+    this->Host().ParallelFor(job.Pairs.TileCount, 2,
+      [&](std::size_t begin, std::size_t end)
+      {
+        for (const RowTile& tile : std::span(job.Pairs.Tiles + begin, end - begin))
+        {
+          if (tile.Entries.Size() > 0)
+          {
+            cpu::DrawPartners(job, tile);
+          }
+        }
+      });
+  }
+
+  void RunOwnRows(const SoftMinJob& job) override
   {
     job.Rows.Dimension > TreeAxes ? this->ForStripes(job, cpu::ProductSoftMin)
                                   : this->ForTiles(job, cpu::SoftMin);
   }
 
-  void Reduce(const KernelSumJob& job) override
+  void RunOwnRows(const KernelSumJob& job) override
   {
     job.Rows.Dimension > TreeAxes ? this->ForStripes(job, cpu::ProductKernelSum)
                                   : this->ForTiles(job, cpu::KernelSum);
   }
 
-  void Search(const NearestJob& job, Stripes own) override
+  void RunOwnRows(const NearestJob& job, Stripes own) override
   {
     this->Host().ParallelFor(job.Rows.Count, RowStripe,
       [&](std::size_t begin, std::size_t end)
@@ -135,10 +162,13 @@ protected:
     return storage;
   }
 
-  Storage ShareBytes(const void* host, std::size_t /*bytes*/) override
+  Ticket Post(const std::shared_ptr<void>& host, const void* device, std::size_t bytes) override
   {
-    return { const_cast<void*>(host), [](void* /*memory*/) {} };
+    this->DownloadBytes(host.get(), device, bytes);
+    return 0;
   }
+
+  void Await(Ticket /*ticket*/) override {}
 
   void UploadBytes(void* device, const void* host, std::size_t bytes) override
   {
@@ -151,13 +181,41 @@ protected:
   }
 
 private:
+  /// Deals a lattice's pieces out to threads and ranks, for work that adds to their four sums.
+  template <class Job, class RowsOf>
+  void ForPieces(
+    const Job& job, int count, int points, void (*work)(const Job&, int), const RowsOf& rowsOf)
+  {
+    this->Host().DistributedFor(
+      count, 4,
+      [&](std::size_t begin, std::size_t end)
+      {
+        for (std::size_t piece = begin; piece < end; ++piece)
+        {
+          work(job, static_cast<int>(piece));
+        }
+      },
+      [&](std::size_t begin, std::size_t end, Archive& archive)
+      {
+        for (std::size_t k = 4 * begin; k < 4 * end; ++k)
+        {
+          const Span rows = rowsOf(k / 4);
+          archive.Array(job.Sums + k % 4 * points + rows.Begin, rows.Size());
+        }
+      });
+  }
+
   template <class Job>
   void ForTiles(const Job& job, void (*reduce)(const Job&, Span))
   {
+    // The count of pairs may be only a bound.
     constexpr double pairsPerTask = 1e5;
     const double pairsPerTile = (job.Pairs.PairCount + 1) / (job.Pairs.TileCount + 1);
+    const std::size_t fewest = job.Pairs.TileCount / 1024;
     this->Host().ParallelFor(job.Pairs.TileCount,
-      1 + static_cast<std::size_t>(pairsPerTask / pairsPerTile),
+      1 +
+        std::max(
+          static_cast<std::size_t>(pairsPerTask / pairsPerTile), std::min<std::size_t>(fewest, 3)),
       [&](std::size_t begin, std::size_t end) { reduce(job, ToSpan(begin, end)); });
   }
 
@@ -168,6 +226,10 @@ private:
     std::vector<RowTile> stripes;
     for (const RowTile& tile : std::span(job.Pairs.Tiles, job.Pairs.TileCount))
     {
+      if (tile.Entries.Size() == 0)
+      {
+        continue;
+      }
       const RowTile last = stripes.empty() ? tile : stripes.back();
       if (last.Rows.End == tile.Rows.Begin && last.Entries.Begin == tile.Entries.Begin &&
         last.Entries.End == tile.Entries.End &&

@@ -177,7 +177,10 @@ void KernelSumTilesOf(const KernelSumJob& job, Span tiles)
       KernelSumWorker<Real, Dimension, decltype(shape)::value> worker(job);
       for (int tile = tiles.Begin; tile < tiles.End; ++tile)
       {
-        worker.Reduce(job.Pairs.Tiles[tile]);
+        if (job.Pairs.Tiles[tile].Entries.Size() > 0)
+        {
+          worker.Reduce(job.Pairs.Tiles[tile]);
+        }
       }
     });
 }

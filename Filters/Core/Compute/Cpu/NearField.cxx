@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Compute/Cpu/NearField.h"
-
+#include "Compute/Cpu/Reductions.h"
 #include "Compute/Cpu/Scratch.h"
+
+#include <array>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Compute/Cpu/NearField.cxx"
@@ -18,10 +20,10 @@ template <class Real, Profile Shape>
 class NearFieldWorker
 {
 public:
-  NearFieldWorker(const NearField& job, int anchor, int columns)
+  NearFieldWorker(const lattice::NearFieldJob& job, int anchor, int columns)
     : Job(job)
     , Unit(1 / job.Kernel.Scale)
-    , Reach(static_cast<Real>(job.Residual->Cutoff * job.Residual->Cutoff))
+    , Reach(static_cast<Real>(Square(job.Residual.Cutoff)))
     , Stride(columns + Ways * Lanes)
     , Memory(sizeof(Real) * this->Stride * 8)
   {
@@ -162,25 +164,25 @@ private:
         }
       }
     }
-    for (std::ptrdiff_t d = 0; d < 3; ++d)
+    for (int d = 0; d < 4; ++d)
     {
-      this->Job.Forces[d * this->Job.Points.Count + i] += this->Unit * Total(totals[d]);
+      this->Job.Sums[ByAxis(d, i, this->Job.Points.Count)] +=
+        (d < 3 ? this->Unit : 1) * Total(totals[d]);
     }
-    this->Job.Values[i] += Total(totals[3]);
   }
 
   std::vector<std::array<Real, 2>> Narrowed() const
   {
     std::vector<std::array<Real, 2>> terms;
-    terms.reserve(this->Job.Residual->Smooth.size());
-    for (const auto& [value, push] : this->Job.Residual->Smooth)
+    terms.reserve(this->Job.Residual.Terms);
+    for (const auto& [value, push] : std::span(this->Job.Residual.Smooth, this->Job.Residual.Terms))
     {
       terms.push_back({ static_cast<Real>(value), static_cast<Real>(push) });
     }
     return terms;
   }
 
-  const NearField Job;
+  const lattice::NearFieldJob Job;
   double Unit;
   Real Reach; ///< The squared cutoff.
   std::ptrdiff_t Stride;
@@ -189,9 +191,11 @@ private:
   std::vector<std::array<Real, 2>> Smooth = this->Narrowed();
 };
 
-void AddNearGroups(
-  const NearField& job, std::span<const Span> groups, std::span<const Span> columns)
+void AddNearGroups(const lattice::NearFieldJob& job, int index)
 {
+  const lattice::NearPiece& piece = job.List[index];
+  const std::span groups(job.Spans + piece.Groups.Begin, piece.Groups.Size());
+  const std::span columns(job.Spans + piece.Columns.Begin, piece.Columns.Size());
   int count = 0;
   for (const Span& span : columns)
   {
@@ -217,9 +221,9 @@ namespace monge::cpu
 {
 HWY_EXPORT(AddNearGroups);
 
-void AddNearField(const NearField& job, std::span<const Span> groups, std::span<const Span> columns)
+void AddNearField(const lattice::NearFieldJob& job, int piece)
 {
-  HWY_DYNAMIC_DISPATCH(AddNearGroups)(job, groups, columns);
+  HWY_DYNAMIC_DISPATCH(AddNearGroups)(job, piece);
 }
 }
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Compute/Cpu/PartnerDraw.h"
-
 #include "Compute/Cpu/CostMatrix.h"
+#include "Compute/Cpu/Reductions.h"
 
 #include <bit>
 #include <span>
@@ -30,7 +29,7 @@ struct Leaders
 /// Rows lie across the lanes, from the tile's row `first`. addSquare(j, sum) adds their squared
 /// distances from column j.
 template <class AddSquare>
-HWY_INLINE void Offer(const PartnerDraw& job, Span rows, int first, std::span<const Span> spans,
+HWY_INLINE void Offer(const DrawJob& job, Span rows, int first, std::span<const Span> spans,
   Leaders& leaders, const AddSquare& addSquare)
 {
   using V = Vec<double>;
@@ -48,9 +47,7 @@ HWY_INLINE void Offer(const PartnerDraw& job, Span rows, int first, std::span<co
     for (int j = span.Begin; j < span.End; ++j)
     {
       const V slack = addSquare(j, Sub(own, Broadcast(2 * job.Heights[j])));
-      const std::uint64_t pair = (static_cast<std::uint64_t>(rows.Begin) << 16) + j;
-      const std::uint64_t hash = pair * pair * 0x9E3779B97F4A7C15ULL;
-      V priority = MulAdd(slack, rate, Load(job.Noise + (hash >> 48) % NoisePeriod + first));
+      V priority = MulAdd(slack, rate, Load(job.NoiseOf(rows, j) + first));
       if (AnyLess(best[Draws], priority))
       {
         priority = hn::Or(hn::AndNot(low, priority), hn::BitCast(Tag<double>(), hn::Set(bits, j)));
@@ -70,7 +67,7 @@ HWY_INLINE void Offer(const PartnerDraw& job, Span rows, int first, std::span<co
 }
 
 template <int Dimension>
-void OfferDirectly(const PartnerDraw& job, Span rows, std::span<const Span> spans, Leaders& leaders)
+void OfferDirectly(const DrawJob& job, Span rows, std::span<const Span> spans, Leaders& leaders)
 {
   double x[Dimension][TileRows];
   for (int d = 0; d < Dimension; ++d)
@@ -91,7 +88,7 @@ void OfferDirectly(const PartnerDraw& job, Span rows, std::span<const Span> span
   }
 }
 
-void OfferByProducts(const PartnerDraw& job, Span rows, Span columns, Leaders& leaders)
+void OfferByProducts(const DrawJob& job, Span rows, Span columns, Leaders& leaders)
 {
   std::vector<double> costs(std::size_t{ CostBatch } * TileRows);
   for (int begin = columns.Begin; begin < columns.End; begin += CostBatch)
@@ -107,7 +104,7 @@ void OfferByProducts(const PartnerDraw& job, Span rows, Span columns, Leaders& l
   }
 }
 
-void DrawForTile(const PartnerDraw& job, const RowTile& tile)
+void DrawForTile(const DrawJob& job, const RowTile& tile)
 {
   Leaders leaders;
   for (double* priorities : leaders.Priorities)
@@ -115,7 +112,7 @@ void DrawForTile(const PartnerDraw& job, const RowTile& tile)
     std::fill_n(priorities, TileRows, -HUGE_VAL);
   }
   LoadRows(job.Potential, tile.Rows, leaders.Potential);
-  const std::span<const Span> spans(job.Spans + tile.Entries.Begin, tile.Entries.Size());
+  const std::span<const Span> spans(job.Pairs.Columns + tile.Entries.Begin, tile.Entries.Size());
   if (job.Rows.Dimension == 2)
   {
     OfferDirectly<2>(job, tile.Rows, spans, leaders);
@@ -134,11 +131,11 @@ void DrawForTile(const PartnerDraw& job, const RowTile& tile)
 
   for (int i = 0; i < tile.Rows.Size(); ++i)
   {
-    const std::size_t row = tile.Rows.Begin + i;
+    const int row = tile.Rows.Begin + i;
     for (int k = 0; k < Draws; ++k)
     {
       const double priority = leaders.Priorities[k][i];
-      job.Partners[row * Draws + k] = priority > -HUGE_VAL
+      job.Partners[ByAxis(k, row, job.Rows.Count)] = priority > -HUGE_VAL
         ? static_cast<int>(std::bit_cast<std::uint64_t>(priority) & ColumnBits)
         : -1;
     }
@@ -153,7 +150,7 @@ namespace monge::cpu
 {
 HWY_EXPORT(DrawForTile);
 
-void DrawPartners(const PartnerDraw& job, const RowTile& tile)
+void DrawPartners(const DrawJob& job, const RowTile& tile)
 {
   HWY_DYNAMIC_DISPATCH(DrawForTile)(job, tile);
 }

@@ -4,13 +4,15 @@
 // The SIMD loops. Each does part of a job on the calling thread, with the best instruction set
 // that the processor has.
 
+#include "Compute/DrawJob.h"
 #include "Compute/KernelSumJob.h"
+#include "Compute/LatticeJobs.h"
 #include "Compute/NearestJob.h"
-#include "Compute/PairList.h"
 #include "Compute/SelectJob.h"
 #include "Compute/ShapeMatchJob.h"
 #include "Compute/SoftMinJob.h"
 #include "Compute/SparseProductJob.h"
+#include "Compute/TreeJob.h"
 #include "Parallel/Context.h"
 
 namespace monge
@@ -40,5 +42,18 @@ void RunGridJob(const GridJob& job, Span items);
 
 /// Sets the offsets of some nodes' bounds.
 void FitBounds(const SelectJob& job, Span nodes);
-void Select(const SelectJob& job, Span rows, PairList& list);
+void Select(const SelectJob& job, Span tiles);
+void DrawPartners(const DrawJob& job, const RowTile& tile);
+
+///@{
+/// For one piece, or some bricks.
+void SpreadCharges(const lattice::SpreadJob& job, int piece);
+void GatherField(const lattice::GatherJob& job, int piece);
+void MixBricks(const lattice::MixJob& job, Span bricks);
+void AddNearField(const lattice::NearFieldJob& job, int piece);
+///@}
+
+/// A whole job, on all threads, with so much room for each point.
+constexpr std::size_t TreeBytesPerPoint = 16;
+void OrderTree(Context& context, const TreeJob& job, void* room);
 }

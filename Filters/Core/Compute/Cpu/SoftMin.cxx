@@ -309,7 +309,10 @@ void SoftMinTiles(const SoftMinJob& job, Span tiles)
       SoftMinWorker<decltype(real), decltype(dimension)::value> worker(job);
       for (int tile = tiles.Begin; tile < tiles.End; ++tile)
       {
-        worker.Reduce(job.Pairs.Tiles[tile]);
+        if (job.Pairs.Tiles[tile].Entries.Size() > 0)
+        {
+          worker.Reduce(job.Pairs.Tiles[tile]);
+        }
       }
     });
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Compute/Cpu/SplineBricks.h"
+#include "Compute/Cpu/Reductions.h"
+
+#include <cstring>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Compute/Cpu/SplineBricks.cxx"
@@ -10,55 +13,34 @@
 HWY_BEFORE_NAMESPACE();
 namespace monge::cpu::HWY_NAMESPACE
 {
+using lattice::BrickSize;
+using lattice::WindowSide;
+using lattice::WindowSize;
 using V = Vec<double>;
+constexpr int BrickSide = lattice::Side;
 constexpr int Lanes = Width<double>;
 constexpr int Degree = BrickSide - 1;
 
-/// By power and node: the weights as polynomials in a point's place in its cell, from the spline's
-/// sum of truncated powers.
-constexpr auto Polynomials = []
-{
-  std::array<std::array<double, BrickSide>, BrickSide> table{};
-  for (int node = 0; node < BrickSide; ++node)
-  {
-    double binomial = 1;
-    for (int j = 0; j <= Degree - node; ++j)
-    {
-      // The terms of (f + shift)^Degree / Degree!, from the highest power down.
-      double term = binomial;
-      for (int k = 2; k <= Degree; ++k)
-      {
-        term /= k;
-      }
-      for (int power = Degree; power >= 0; --power)
-      {
-        table[power][node] += term;
-        term *= (Degree - node - j) * power / (Degree - power + 1.0);
-      }
-      binomial *= -(BrickSide - j) / (j + 1.0);
-    }
-  }
-  return table;
-}();
+constexpr lattice::Polynomials Splines;
 
 struct Stencil
 {
-  HWY_INLINE Stencil(const WindowPoints& at, int i)
+  HWY_INLINE Stencil(const lattice::Pieces& at, const lattice::Piece& piece, int i)
   {
     for (int d = 0, stride = 1; d < 3; ++d, stride *= WindowSide)
     {
-      const double place = at.Factor * at.Points.Axis(d)[i] - at.Corner[d];
+      const double place = at.Factor * at.Points.Axis(d)[i] - piece.Corner[d];
       const int cell = std::clamp(static_cast<int>(place), 0, BrickSide - 1);
       const V fraction = Broadcast(place - cell);
       this->First += cell * stride;
       for (int k = 0; k < BrickSide; k += Lanes)
       {
-        V weight = Load(&Polynomials[Degree][k]);
+        V weight = Load(&Splines.Terms[Degree][k]);
         V slope = Splat<V>(0);
         for (int power = Degree - 1; power >= 0; --power)
         {
           slope = MulAdd(slope, fraction, weight);
-          weight = MulAdd(weight, fraction, Load(&Polynomials[power][k]));
+          weight = MulAdd(weight, fraction, Load(&Splines.Terms[power][k]));
         }
         Store(weight, this->Weights[d] + k);
         Store(slope, this->Slopes[d] + k);
@@ -73,12 +55,16 @@ struct Stencil
   int First = 0;
 };
 
-void Spread(const WindowPoints& points, const double* charges, double* window)
+void Spread(const lattice::SpreadJob& job, int index)
 {
+  const lattice::Pieces points = job.From;
+  const lattice::Piece piece = points.List[index];
+  const double* charges = job.Charges;
+  double* window = job.Windows + std::ptrdiff_t{ index } * WindowSize;
   std::fill_n(window, WindowSize, 0.0);
-  for (int i = points.Range.Begin; i < points.Range.End; ++i)
+  for (int i = piece.Range.Begin; i < piece.Range.End; ++i)
   {
-    const Stencil stencil(points, i);
+    const Stencil stencil(points, piece, i);
     for (int x = 0; x < BrickSide; x += Lanes)
     {
       const V line = Mul(Broadcast(charges[i]), Load(stencil.Weights[0] + x));
@@ -95,12 +81,26 @@ void Spread(const WindowPoints& points, const double* charges, double* window)
   }
 }
 
-void Gather(const WindowPoints& points, const double* window, double* values, double* forces)
+void Gather(const lattice::GatherJob& job, int index)
 {
-  const std::ptrdiff_t count = points.Points.Count;
-  for (int i = points.Range.Begin; i < points.Range.End; ++i)
+  const lattice::Pieces points = job.To;
+  const lattice::Piece piece = points.List[index];
+  alignas(64) double window[WindowSize];
+  for (int corner = 0; corner < 8 && piece.Bricks[corner] >= 0; ++corner)
   {
-    const Stencil stencil(points, i);
+    const double* brick = job.Bricks + std::ptrdiff_t{ piece.Bricks[corner] } * BrickSize;
+    for (int node = 0; node < BrickSize; node += BrickSide)
+    {
+      std::memcpy(
+        window + lattice::InWindow(corner, node), brick + node, BrickSide * sizeof(double));
+    }
+  }
+  const std::ptrdiff_t count = points.Points.Count;
+  double* forces = job.Sums;
+  double* values = job.Sums + 3 * count;
+  for (int i = piece.Range.Begin; i < piece.Range.End; ++i)
+  {
+    const Stencil stencil(points, piece, i);
     const V zero = Splat<V>(0);
     V totals[4] = { zero, zero, zero, zero };
     for (int x = 0; x < BrickSide; x += Lanes)
@@ -136,8 +136,10 @@ void Gather(const WindowPoints& points, const double* window, double* values, do
   }
 }
 
-void Mix(std::span<const BrickSource> sources, double* out, bool add)
+HWY_INLINE void MixBrick(const lattice::MixJob job, int brick)
 {
+  const std::span sources(job.Sources + job.Starts[brick], job.Sources + job.Starts[brick + 1]);
+  double* out = job.Out + std::ptrdiff_t{ brick } * BrickSize;
   constexpr std::ptrdiff_t side = BrickSide;
   for (std::ptrdiff_t first = 0; first < side * side; first += side)
   {
@@ -146,14 +148,14 @@ void Mix(std::span<const BrickSource> sources, double* out, bool add)
       V sums[BrickSide];
       for (int k = 0; k < BrickSide; ++k)
       {
-        sums[k] = add ? Load(out + (first + k) * side + x) : Splat<V>(0);
+        sums[k] = job.Adds ? Load(out + (first + k) * side + x) : Splat<V>(0);
       }
-      for (const BrickSource& source : sources)
+      for (const lattice::Source source : sources)
       {
         for (int plane = 0; plane < BrickSide; ++plane)
         {
-          const V row = Load(source.Matrix + plane * side + x);
-          const double* values = source.Brick + plane * side * side + first;
+          const V row = Load(job.Matrices + (source.Matrix * side + plane) * side + x);
+          const double* values = job.In + (source.Brick * side + plane) * side * side + first;
           __builtin_prefetch(values + 2 * side);
           for (int k = 0; k < BrickSide; ++k)
           {
@@ -168,6 +170,17 @@ void Mix(std::span<const BrickSource> sources, double* out, bool add)
     }
   }
 }
+
+void Mix(const lattice::MixJob& job, Span bricks)
+{
+  for (int brick = bricks.Begin; brick < bricks.End; ++brick)
+  {
+    if (job.Starts[brick] < job.Starts[brick + 1] || !job.Adds)
+    {
+      MixBrick(job, brick);
+    }
+  }
+}
 }
 HWY_AFTER_NAMESPACE();
 
@@ -178,19 +191,19 @@ HWY_EXPORT(Spread);
 HWY_EXPORT(Gather);
 HWY_EXPORT(Mix);
 
-void SpreadCharges(const WindowPoints& points, const double* charges, double* window)
+void SpreadCharges(const lattice::SpreadJob& job, int piece)
 {
-  HWY_DYNAMIC_DISPATCH(Spread)(points, charges, window);
+  HWY_DYNAMIC_DISPATCH(Spread)(job, piece);
 }
 
-void GatherField(const WindowPoints& points, const double* window, double* values, double* forces)
+void GatherField(const lattice::GatherJob& job, int piece)
 {
-  HWY_DYNAMIC_DISPATCH(Gather)(points, window, values, forces);
+  HWY_DYNAMIC_DISPATCH(Gather)(job, piece);
 }
 
-void MixBricks(std::span<const BrickSource> sources, double* out, bool add)
+void MixBricks(const lattice::MixJob& job, Span bricks)
 {
-  HWY_DYNAMIC_DISPATCH(Mix)(sources, out, add);
+  HWY_DYNAMIC_DISPATCH(Mix)(job, bricks);
 }
 }
 #endif

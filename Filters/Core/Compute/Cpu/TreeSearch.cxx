@@ -297,8 +297,14 @@ public:
   {
   }
 
-  void Run(Span rows, PairList& list)
+  void Run(int tile)
   {
+    const Span rows = this->Job.RowsOf(tile);
+    SpanWriter spans = this->Job.Open(tile);
+    if (!this->Job.Own.Has(rows.Begin))
+    {
+      return this->Job.Close(tile, spans);
+    }
     for (int d = 0; d < this->Axes(); ++d)
     {
       LoadRows(this->Job.Rows.Axis(d), rows, this->X[d]);
@@ -328,10 +334,11 @@ public:
     }
     std::sort(this->Kept.begin(), this->Kept.end(),
       [](const Span& a, const Span& b) { return a.Begin < b.Begin; });
-    if (!this->Kept.empty())
+    for (const Span leaf : this->Kept)
     {
-      list.Add(rows, this->Kept);
+      spans.Add(leaf);
     }
+    this->Job.Close(tile, spans);
   }
 
   HWY_INLINE bool Helps(int node)
@@ -436,15 +443,15 @@ void NearestRows(const NearestJob& job, Span rows)
     });
 }
 
-void SelectRows(const SelectJob& job, Span rows, PairList& list)
+void SelectRows(const SelectJob& job, Span tiles)
 {
   WithDimension(job.Rows.Dimension,
     [&](auto dimension) HWY_ATTR
     {
       PairSearch<decltype(dimension)::value> search(job);
-      for (int begin = rows.Begin; begin < rows.End; begin += TileRows)
+      for (int tile = tiles.Begin; tile < tiles.End; ++tile)
       {
-        search.Run({ begin, std::min(begin + TileRows, rows.End) }, list);
+        search.Run(tile);
       }
     });
 }
@@ -494,9 +501,9 @@ void Nearest(const NearestJob& job, Span rows)
   HWY_DYNAMIC_DISPATCH(NearestRows)(job, rows);
 }
 
-void Select(const SelectJob& job, Span rows, PairList& list)
+void Select(const SelectJob& job, Span tiles)
 {
-  HWY_DYNAMIC_DISPATCH(SelectRows)(job, rows, list);
+  HWY_DYNAMIC_DISPATCH(SelectRows)(job, tiles);
 }
 
 void FitBounds(const SelectJob& job, Span nodes)

@@ -2,11 +2,13 @@
 #include "Base/Error.h"
 #include "Compute/Cuda/DeviceBackend.h"
 
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cuda_runtime.h>
 
 namespace monge
 {
-namespace cuda
+namespace gpu
 {
 struct CudaBlock
 {
@@ -26,11 +28,18 @@ struct CudaBlock
     f(static_cast<int>(threadIdx.x));
     __syncthreads();
   }
+
+  template <class F>
+  __device__ __forceinline__ bool Any(const F& f) const
+  {
+    return __syncthreads_or(f(static_cast<int>(threadIdx.x)) ? 1 : 0) != 0;
+  }
 };
 
 /// Asking for only one resident block keeps the compiler from spilling registers to fit more.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::Threads, 1) RunKernel(const Kernel kernel)
+__global__ void __launch_bounds__(Kernel::Threads, 1)
+  RunKernel(const __grid_constant__ Kernel kernel)
 {
   __shared__ typename Kernel::Shared shared;
   CudaBlock block;
@@ -46,6 +55,12 @@ public:
 
   explicit CudaRuntime(const Card& card)
   {
+    if (int driver = 0; cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0 &&
+        driver / 1000 < CUDART_VERSION / 1000)
+    {
+      throw OldDriver(Text("the NVIDIA driver supports CUDA ", driver / 1000, ".",
+        driver % 1000 / 10, ", and this build needs one for CUDA ", CUDART_VERSION / 1000));
+    }
     int count = 0;
     if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess || count == 0)
     {
@@ -59,7 +74,15 @@ public:
     this->Index = card.Index % count;
     this->Select();
     cudaFuncAttributes attributes{};
-    Check(cudaFuncGetAttributes(&attributes, RunKernel<NearestKernel>), "find code for this card");
+    const cudaError_t found = cudaFuncGetAttributes(&attributes, RunKernel<NearestKernel>);
+    if (found == cudaErrorUnsupportedPtxVersion)
+    {
+      cudaGetLastError();
+      throw OldDriver(
+        Text("the NVIDIA driver must compile the kernels for this card, which needs one for CUDA ",
+          CUDART_VERSION / 1000, ".", CUDART_VERSION % 1000 / 10));
+    }
+    Check(found, "find code for this card");
 
     // cudaMalloc and cudaFree wait for the card, and the solvers make many short-lived buffers.
     int hasPools = 0;
@@ -73,7 +96,7 @@ public:
       properties.location.id = this->Index;
       cudaMemPool_t pool = nullptr;
       Check(cudaMemPoolCreate(&pool, &properties), "make a memory pool");
-      this->AllGatherRanges.reset(pool, [](cudaMemPool_t old) { Excuse(cudaMemPoolDestroy(old)); });
+      this->Pool.reset(pool, [](cudaMemPool_t old) { Excuse(cudaMemPoolDestroy(old)); });
       std::uint64_t kept = std::uint64_t{ 1 } << 30;
       Check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
         "set up a memory pool");
@@ -84,10 +107,9 @@ public:
   {
     this->Select();
     void* memory = nullptr;
-    bytes = std::max<std::size_t>(bytes, 1);
-    Check(this->AllGatherRanges
-        ? cudaMallocFromPoolAsync(&memory, bytes, this->AllGatherRanges.get(), nullptr)
-        : cudaMalloc(&memory, bytes),
+
+    Check(this->Pool ? cudaMallocFromPoolAsync(&memory, bytes, this->Pool.get(), nullptr)
+                     : cudaMalloc(&memory, bytes),
       "allocate memory");
     return memory;
   }
@@ -95,7 +117,43 @@ public:
   void Free(void* memory) const
   {
     Excuse(cudaSetDevice(this->Index));
-    Excuse(this->AllGatherRanges ? cudaFreeAsync(memory, nullptr) : cudaFree(memory));
+    Excuse(this->Pool ? cudaFreeAsync(memory, nullptr) : cudaFree(memory));
+  }
+
+  /// Host memory that a copy need not wait for. Copies may still be under way when it is let go.
+  std::shared_ptr<void> Pin(std::size_t bytes) const
+  {
+    this->Select();
+    void* memory = nullptr;
+    Check(cudaMallocHost(&memory, bytes), "pin memory");
+    return { memory,
+      [index = this->Index](void* pinned)
+      {
+        Excuse(cudaSetDevice(index));
+        Excuse(cudaStreamSynchronize(nullptr));
+        Excuse(cudaFreeHost(pinned));
+      } };
+  }
+
+  void Scan(const ScanJob& job) const
+  {
+    this->Select();
+    Check(cudaMemsetAsync(job.Values + job.Count - 1, 0, sizeof(int)), "scan");
+    this->WithScratch("scan",
+      [&](void* scratch, std::size_t& bytes)
+      { return cub::DeviceScan::ExclusiveSum(scratch, bytes, job.Values, job.Values, job.Count); });
+  }
+
+  int Sort(const SortJob& job) const
+  {
+    cub::DoubleBuffer<SortKey> keys(job.Keys[0], job.Keys[1]);
+    cub::DoubleBuffer<int> values(job.Values[0], job.Values[1]);
+    this->WithScratch("sort",
+      [&](void* scratch, std::size_t& bytes) {
+        return cub::DeviceRadixSort::SortPairs(
+          scratch, bytes, keys, values, job.Count, 0, job.Bits);
+      });
+    return keys.selector;
   }
 
   void Upload(void* device, const void* host, std::size_t bytes) const
@@ -143,24 +201,32 @@ private:
     }
   }
 
+  /// CUB's calls first say how much memory they want.
+  template <class F>
+  void WithScratch(const char* action, const F& call) const
+  {
+    this->Select();
+    std::size_t bytes = 0;
+    Check(call(nullptr, bytes), action);
+    const Storage scratch(this->Allocate(bytes + 1), [this](void* memory) { this->Free(memory); });
+    Check(call(scratch.get(), bytes), action);
+  }
+
   void Select() const { Check(cudaSetDevice(this->Index), "select the GPU"); }
 
   void Copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const
   {
-    if (bytes > 0)
-    {
-      this->Select();
-      Check(cudaMemcpy(to, from, bytes, kind), "copy to or from the GPU");
-    }
+    this->Select();
+    Check(cudaMemcpyAsync(to, from, bytes, kind), "copy to or from the GPU");
   }
 
   int Index = 0;
-  std::shared_ptr<std::remove_pointer_t<cudaMemPool_t>> AllGatherRanges;
+  std::shared_ptr<std::remove_pointer_t<cudaMemPool_t>> Pool;
 };
 }
 
 std::unique_ptr<Backend> MakeCudaBackend(Context& host, const Card& card)
 {
-  return std::make_unique<cuda::DeviceBackend<cuda::CudaRuntime>>(host, cuda::CudaRuntime(card));
+  return std::make_unique<gpu::DeviceBackend<gpu::CudaRuntime>>(host, gpu::CudaRuntime(card));
 }
 }

@@ -1,223 +1,301 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Compute/Backend.h"
 #include "Compute/Cuda/GridKernel.h"
 #include "Compute/Cuda/KernelSumKernel.h"
-#include "Compute/Cuda/MergeKernel.h"
+#include "Compute/Cuda/LatticeKernels.h"
+#include "Compute/Cuda/Launcher.h"
 #include "Compute/Cuda/NearestKernel.h"
+#include "Compute/Cuda/ProductKernel.h"
+#include "Compute/Cuda/SelectKernels.h"
 #include "Compute/Cuda/ShapeMatchKernel.h"
 #include "Compute/Cuda/SoftMinKernel.h"
 #include "Compute/Cuda/SparseProductKernel.h"
-#include "Compute/Cuda/VectorOpKernel.h"
+#include "Compute/Cuda/TreeKernels.h"
+#include "Compute/Steps/All.h"
 
-#include <algorithm>
+#include <stdexcept>
+#include <typeindex>
+#include <unordered_map>
 
-namespace monge::cuda
+namespace monge::gpu
 {
-/// The GPU back end, over a runtime that has Allocate, Free, Upload, Download, Launch and Wait, and
-/// throws DeviceError. The product's runtime is CUDA's; the tests also have one on the host.
+/// The GPU back end, over a runtime that has Allocate, Free, Pin, Upload, Download, Launch, Scan,
+/// Sort and Wait, and throws DeviceError. Only Wait waits. The product's runtime is CUDA's; the
+/// tests also have one on the host, and the benchmarks one that only counts.
+///
+/// nvcc wants the functions that name a kernel's type to be public.
 template <class Runtime>
 class DeviceBackend final : public Backend
 {
 public:
-  DeviceBackend(Context& host, Runtime runtime)
+  using Queue = Launcher<Runtime>;
+
+  /// A launch of a search takes `searchShare` of the pairs that one of a float sum does.
+  DeviceBackend(Context& host, Runtime runtime, double searchShare = 1)
     : Backend(host)
-    , Device(std::move(runtime))
-    , Partials(this->template Allocate<Totals>(StepBlocks))
+    , SearchShare(searchShare)
+    , Device(std::make_shared<Runtime>(std::move(runtime)))
+    , Work(*this, *this->Device)
   {
+    op::ForAllSteps(
+      [&](auto* step) { this->Steps[typeid(*step)] = LaunchAs<std::decay_t<decltype(*step)>>; });
+  }
+
+  template <class Step>
+  static void LaunchAs(Queue& queue, const StepJob& job)
+  {
+    queue.LaunchStep(*static_cast<const Step*>(job.Step), job.Count, job.Result);
   }
 
   std::string Name() const override { return Runtime::Name; }
 
   using Backend::Run;
 
+  void Run(const StepJob& job) override
+  {
+    const auto found = this->Steps.find(*job.Type);
+    if (found == this->Steps.end())
+    {
+      throw std::logic_error(std::string("Steps/All.h lacks ") + job.Type->name());
+    }
+    found->second(this->Work, job);
+  }
+
+  void Run(const ScanJob& job) override { this->Device->Scan(job); }
+  int Run(const SortJob& job) override { return this->Device->Sort(job); }
+
   void Run(const SparseProductJob& job) override
   {
     const std::size_t numbers = static_cast<std::size_t>(job.Rows) * job.Width;
-    this->Device.Launch(
+    this->Work.Launch(
       SparseProductKernel{ job }, static_cast<int>(numbers / SparseProductKernel::Threads + 1));
   }
 
   void Run(const ShapeMatchJob& job) override
   {
-    constexpr int matchesPerLaunch = 2048;
-    for (int first = 0; first < job.Count; first += matchesPerLaunch)
-    {
-      this->Device.Launch(
-        ShapeMatchKernel{ job, first }, std::min(matchesPerLaunch, job.Count - first));
-      this->Device.Wait();
-      this->Host().Poll();
-    }
-  }
-
-  Totals Run(const VectorOp& operation, std::size_t count) override
-  {
-    return std::visit([&](const auto& fused) { return this->RunStep(fused, count); }, operation);
+    const double most = 4096 * Square(1.0 * ShapeCapacity / job.Size);
+    Queue::InRuns(job.Count, most,
+      [&](int first, int count) {
+        this->Work.Launch(ShapeMatchKernel{ job, first }, count, count / most);
+      });
   }
 
   void Run(const GridJob& job) override
   {
-    std::visit([&](const auto& step) { this->LaunchItems(step, job.Count); }, job.Step);
+    std::visit([&](const auto& step) { this->LaunchGrid(step, job.Count); }, job.Step);
   }
 
-protected:
-  void Reduce(const SoftMinJob& job) override
+  template <int Dimension>
+  void LaunchGrid(const op::Spread<Dimension>& step, int count)
   {
-    this->WithDeviceTypes(job,
-      [&](auto real, auto dimension)
+    this->Work.Launch(SpreadKernel<Dimension>{ step }, count);
+  }
+
+  template <int Dimension, bool WithShifts>
+  void LaunchGrid(const op::Gather<Dimension, WithShifts>& step, int count)
+  {
+    this->Work.Launch(GatherKernel<Dimension, WithShifts>{ step }, count);
+  }
+
+  template <int Dimension>
+  void LaunchGrid(const op::MergePatches<Dimension>& step, int count)
+  {
+    this->Work.Launch(BrickKernel<op::MergePatches<Dimension>, Dimension>{ step }, count);
+  }
+
+  template <int Dimension>
+  void LaunchGrid(const op::Convolve<Dimension>& step, int count)
+  {
+    this->Work.Launch(BrickKernel<op::Convolve<Dimension>, Dimension>{ step }, count);
+  }
+
+  void LaunchGrid(const op::JoinSoftMins& step, int count) { this->Work.LaunchStep(step, count); }
+
+  void Run(const lattice::SpreadJob& job) override
+  {
+    this->Work.Launch(LatticeSpreadKernel{ job }, job.From.Count);
+  }
+  void Run(const lattice::GatherJob& job) override
+  {
+    this->Work.Launch(LatticeGatherKernel{ job }, job.To.Count);
+  }
+  void Run(const lattice::MixJob& job) override { this->Work.Launch(MixKernel{ job }, job.Count); }
+
+  void Run(const lattice::NearFieldJob& job) override
+  {
+    // The octree bounds a piece's pairs.
+    constexpr double pairsPerPiece = 2e6;
+    const double most = std::max(
+      Queue::PairsPerLaunch(job.Single, 3) / pairsPerPiece, 1.0 * Queue::BlocksToFillACard);
+    Queue::InRuns(job.Count, most,
+      [&](int first, int count)
       {
-        constexpr int axes = decltype(dimension)::value;
-        if (job.Vectors == nullptr)
-        {
-          this->LaunchTiles<SoftMinKernel<decltype(real), axes, false>>(job, job.Epsilon);
-        }
-        else
-        {
-          this->LaunchTiles<SoftMinKernel<decltype(real), axes, true>>(job, job.Epsilon);
-        }
+        lattice::NearFieldJob run = job;
+        run.List += first;
+        job.Single ? this->Work.Launch(NearFieldKernel<float>{ run }, count, count / most)
+                   : this->Work.Launch(NearFieldKernel<double>{ run }, count, count / most);
       });
   }
 
-  void Reduce(const KernelSumJob& job) override
+  void Run(const TreeJob& job) override
   {
-    this->WithDeviceTypes(job,
-      [&](auto real, auto dimension)
-      { this->LaunchKernelSum<decltype(real), decltype(dimension)::value>(job); });
+    const int count = job.Shape.Count;
+    const int sortedLevels = job.Shape.LevelOfSize(SubtreeSize);
+    const Buffer<int> axes = this->Allocate<int>(job.Shape.Nodes() / 2);
+    Buffer<SortKey> keys = this->Allocate<SortKey>(sortedLevels > 0 ? count : 0);
+    Buffer<int> order = this->Allocate<int>(count);
+    TreeJob sorted = job;
+    this->Work.LaunchStep(NumberPoints{ sorted.Order = order.Data() }, count);
+    for (int level = 0; level < sortedLevels; ++level)
+    {
+      this->Work.LaunchStep(ChooseAxes{ sorted, (1 << level) - 1, axes.Data() }, 1 << level);
+      this->Work.LaunchStep(KeyByNode{ sorted, level, axes.Data(), keys.Data() }, count);
+      this->Sort(keys, order, 32 + level);
+      sorted.Order = order.Data();
+    }
+    this->Work.Launch(
+      SubtreeKernel{ sorted, sortedLevels, axes.Data(), job.Order }, 1 << sortedLevels);
   }
 
-  void Search(const NearestJob& job, Stripes own) override
+  void Run(const SelectJob& job) override
   {
-    constexpr int threads = NearestKernel::Threads;
-    constexpr int rowsPerLaunch = 2048 * threads;
-    for (int first = 0; first < job.Rows.Count; first += rowsPerLaunch)
+    this->Work.LaunchStep(
+      FitOffsets{ job }, job.TileCount() >= FewestTilesToSelect ? job.NodeCount : 0);
+    Queue::InRuns(job.TileCount(), WarpsAtOnce(job.Columns),
+      [&](int first, int count)
+      {
+        job.Rows.Dimension == 2 ? this->Work.Launch(SelectKernel<2>{ job, first }, count)
+                                : this->Work.Launch(SelectKernel<3>{ job, first }, count);
+      });
+  }
+
+  void RunOwnRows(const DrawJob& job) override
+  {
+    Queue::InRuns(job.Pairs.TileCount, WarpsAtOnce(job.Columns),
+      [&](int first, int count) {
+        this->Work.Launch(DrawKernel{ job, first }, count);
+      });
+  }
+
+  void RunOwnRows(const SoftMinJob& job) override
+  {
+    WithTypes(job,
+      [&](auto real, auto dimension)
+      { this->LaunchSoftMin<decltype(real), decltype(dimension)::value>(job); });
+  }
+
+  template <class Real, int Dimension>
+  void LaunchSoftMin(const SoftMinJob& job)
+  {
+    if constexpr (Dimension == 0)
     {
-      const int rows = std::min(rowsPerLaunch, job.Rows.Count - first);
-      this->Device.Launch(NearestKernel{ job, own, first }, (rows + threads - 1) / threads);
-      this->Device.Wait();
-      this->Host().Poll();
+      this->Work.LaunchTiles(
+        ProductKernel<Real, SoftMinJob>{ job, {}, 1 / std::sqrt(job.Epsilon) }, job.Epsilon);
+    }
+    else
+    {
+      const double unit = UnitsPerLength(job);
+      const Buffer<PairedColumn> paired =
+        this->Allocate<PairedColumn>(job.Single ? job.Columns.Count : 0);
+      this->Work.LaunchStep(
+        PairColumns{ job, unit, paired.Data() }, static_cast<int>(paired.Size()));
+      job.Vectors == nullptr
+        ? this->Work.LaunchTiles(
+            SoftMinKernel<Real, Dimension, false>{ job, {}, unit, paired.Data() }, job.Epsilon)
+        : this->Work.LaunchTiles(
+            SoftMinKernel<Real, Dimension, true>{ job, {}, unit, paired.Data() }, job.Epsilon);
     }
   }
 
-  Storage AllocateBytes(std::size_t bytes) override
-  {
-    return { this->Device.Allocate(bytes), [this](void* memory) { this->Device.Free(memory); } };
-  }
-
-  Storage ShareBytes(const void* host, std::size_t bytes) override
-  {
-    Storage storage = this->AllocateBytes(bytes);
-    this->UploadBytes(storage.get(), host, bytes);
-    return storage;
-  }
-
-  void UploadBytes(void* device, const void* host, std::size_t bytes) override
-  {
-    this->Device.Upload(device, host, bytes);
-  }
-
-  void DownloadBytes(void* host, const void* device, std::size_t bytes) override
-  {
-    this->Device.Download(host, device, bytes);
-  }
-
-public:
-  // nvcc wants the functions that name a kernel's type to be public.
-
-  /// Above three dimensions the kernels read global memory, in double.
-  template <class F>
-  void WithDeviceTypes(const PairwiseJob& job, const F& f)
+  void RunOwnRows(const KernelSumJob& job) override
   {
     WithTypes(job,
-      [&](auto real, auto dimension) {
-        f(std::conditional_t<decltype(dimension)::value == 0, double, decltype(real)>(), dimension);
-      });
+      [&](auto real, auto dimension)
+      { this->LaunchKernelSum<decltype(real), decltype(dimension)::value>(job); });
   }
 
   template <class Real, int Dimension>
   void LaunchKernelSum(const KernelSumJob& job)
   {
-    WithProfile(job.Kernel.Shape,
-      [&](auto shape)
-      { this->LaunchTiles<KernelSumKernel<Real, Dimension, decltype(shape)::value>>(job, 0); });
-  }
-
-  /// Short launches let the user abort, and spare a GPU that also drives a display.
-  template <class Kernel, class Job>
-  void LaunchTiles(const Job& job, double epsilon)
-  {
-    // Most cards are many times slower in double.
-    const double pairsPerLaunch =
-      job.Single && job.Rows.Dimension <= 3 ? 1e10 : 1.5e9 / job.Rows.Dimension;
-    const int tiles = job.Pairs.TileCount;
-    const int parts = CountSplits(job.Pairs);
-    const Vector results = parts == 1
-      ? Vector()
-      : this->Allocate(static_cast<std::size_t>(parts) * job.Rows.Count * (job.Rows.Dimension + 1));
-    const Splits splits{ parts, results.Data() };
-    const int stride = static_cast<int>(
-      std::min(pairsPerLaunch * tiles / (job.Pairs.PairCount + 1) + 1, static_cast<double>(tiles)));
-    const int axes = job.Vectors == nullptr ? 1 : job.Rows.Dimension;
-    for (int axis = 0; axis < axes; axis += Kernel::Axes)
+    if constexpr (Dimension == 0)
     {
-      for (int first = 0; first < tiles; first += stride)
-      {
-        if (first > 0)
+      this->Work.LaunchTiles(ProductKernel<Real, KernelSumJob>{ job, {}, 1 / job.Kernel.Scale }, 0);
+    }
+    else
+    {
+      WithProfile(job.Kernel.Shape,
+        [&](auto shape)
         {
-          this->Device.Wait();
-        }
-        this->Host().Poll();
-        this->Device.Launch(
-          Kernel{ job, splits, first, axis }, parts * std::min(stride, tiles - first));
-      }
-    }
-    if (parts > 1)
-    {
-      this->Device.Launch(MergeKernel{ job, splits, epsilon }, tiles);
+          this->Work.LaunchTiles(
+            KernelSumKernel<Real, Dimension, decltype(shape)::value>{ job, {} }, 0);
+        });
     }
   }
 
-  template <class Step>
-  void LaunchItems(const Step& step, int count)
+  void RunOwnRows(const NearestJob& job, Stripes own) override
   {
-    this->Device.Launch(GridKernel<Step>{ step, count }, count / GridKernel<Step>::Threads + 1);
-  }
-
-  template <class Fused>
-  Totals RunStep(const Fused& fused, std::size_t count)
-  {
-    constexpr std::size_t threads = VectorOpKernel<Fused>::Threads;
-    const int blocks = static_cast<int>(std::min(count / (4 * threads) + 1, StepBlocks));
-    this->Device.Launch(
-      VectorOpKernel<Fused>{ fused, static_cast<int>(count), blocks, this->Partials.Data() },
-      blocks);
-    Totals totals;
-    if constexpr (op::HasTotals<Fused>)
+    constexpr int threads = NearestKernel::Threads;
+    constexpr int mostBlocks = 2 * Queue::BlocksToFillACard;
+    const int blocks = (job.Rows.Count + threads - 1) / threads;
+    const double budget = this->SearchShare * Queue::PairsPerLaunch(true, job.Rows.Dimension) /
+      (1.0 * threads * std::clamp(blocks, 1, mostBlocks));
+    const Buffer<TreeWalk> walks = this->Allocate<TreeWalk>(job.Rows.Count);
+    for (bool resumes = false;; resumes = true)
     {
-      std::vector<Totals> partials(blocks);
-      this->Device.Download(partials.data(), this->Partials.Data(), blocks * sizeof(Totals));
-      for (const Totals& partial : partials)
+      const Buffer<int> isUnfinished = this->Upload(std::vector{ 0 });
+      Queue::InRuns(blocks, mostBlocks,
+        [&](int first, int count)
+        {
+          this->Work.Launch(
+            NearestKernel{ job, own, first * threads, static_cast<int>(std::ceil(budget)), resumes,
+              walks.Data(), isUnfinished.Data() },
+            count);
+        });
+
+      // A walk meets each column once at most, and under two boxes for each.
+      if (budget > 3.0 * job.Columns.Count || *this->Fetch(isUnfinished.Data()) == 0)
       {
-        totals.Merge(partial);
+        return;
       }
     }
-    return totals;
   }
+
+  Storage AllocateBytes(std::size_t bytes) override
+  {
+    return { bytes > 0 ? this->Device->Allocate(bytes) : nullptr,
+      [device = this->Device](void* memory) { device->Free(memory); } };
+  }
+
+  void UploadBytes(void* device, const void* host, std::size_t bytes) override
+  {
+    this->Work.Mail.Upload(device, host, bytes);
+  }
+
+  void DownloadBytes(void* host, const void* device, std::size_t bytes) override
+  {
+    const std::shared_ptr<void> borrowed(host, [](void* /*memory*/) {});
+    this->Await(this->Post(borrowed, device, bytes));
+  }
+
+  Ticket Post(const std::shared_ptr<void>& host, const void* device, std::size_t bytes) override
+  {
+    return this->Work.Mail.Post(host, device, bytes);
+  }
+  void Await(Ticket ticket) override { this->Work.Mail.Await(ticket); }
 
 private:
-  static constexpr std::size_t StepBlocks = 256;
-
-  /// The same on every card, so that the order of the sums is too.
-  static int CountSplits(const PairsView& pairs)
+  /// For kernels that give a warp to each tile: all that a card holds, or more if the columns are
+  /// few.
+  static double WarpsAtOnce(const PointsView& columns)
   {
-    constexpr double blocksToFillACard = 1024;
-    const double tiles = std::max(pairs.TileCount, 1);
-    const double columns = pairs.PairCount / (tiles * TileRows);
-    return std::max(
-      1, static_cast<int>(std::min(blocksToFillACard / tiles, std::ceil(columns / TileThreads))));
+    return std::max(8.0 * Queue::BlocksToFillACard,
+      Queue::PairsPerLaunch(true, columns.Dimension) / TileRows / columns.Count);
   }
 
-  Runtime Device;
-  Buffer<Totals> Partials;
+  double SearchShare;
+  std::shared_ptr<Runtime> Device;
+  Queue Work;
+  std::unordered_map<std::type_index, void (*)(Queue&, const StepJob&)> Steps;
 };
 }

@@ -3,20 +3,19 @@
 
 #include "Compute/Cuda/Tiling.h"
 
-namespace monge::cuda
+namespace monge::gpu
 {
-/// KernelSumJob, with a block per tile and split. Dimension 0 stands for any, and needs Real =
-/// double.
+/// KernelSumJob in two or three dimensions, with a block per tile and split.
 template <class Real, int Dimension, Profile Shape>
 struct KernelSumKernel
 {
   static constexpr int Threads = TileThreads;
-  static constexpr int Axes = WindowAxes<Dimension>;
+  static constexpr int Axes = Dimension;
 
   struct Shared
   {
     Column<Real> Columns[Batch];
-    int Ids[Batch];
+
     double Scratch[Lanes][TileRows];
   };
 
@@ -29,18 +28,19 @@ struct KernelSumKernel
 
   KernelSumJob Job;
   Splits Parts;
-  int FirstTile;
-  int FirstAxis;
 
   template <class Block>
   MONGE_DEVICE void operator()(Block& block, Shared& shared) const
   {
-    const RowTile tile = this->Job.Pairs.Tiles[this->FirstTile + block.Index() / this->Parts.Count];
+    const RowTile tile = this->Parts.TileOf(this->Job, block.Index());
+    if (tile.Entries.Size() == 0)
+    {
+      return;
+    }
     const int part = block.Index() % this->Parts.Count;
     const double unit = 1 / this->Job.Kernel.Scale;
-    const auto offset = [&](const PointsView& points, int i, int d)
+    const auto offset = [&](const PointsView& points, int i, int axis)
     {
-      const int axis = this->Axis(d);
       const double center =
         std::is_same_v<Real, float> ? this->Job.Rows.Axis(axis)[Anchor(tile.Rows)] : 0;
       return static_cast<Real>((points.Axis(axis)[i] - center) * unit);
@@ -61,12 +61,11 @@ struct KernelSumKernel
         }
       });
 
-    for (Cursor cursor(this->Job.Pairs, tile, part, this->Parts.Count);;)
+    for (Cursor<> cursor(this->Job.Pairs, tile, part, this->Parts.Count);;)
     {
       const int count = cursor.Stage(block,
         [&](int /*thread*/, int j, int column)
         {
-          shared.Ids[j] = column;
           shared.Columns[j].Value = static_cast<Real>(this->Job.Charges[column]);
           for (int d = 0; d < Axes; ++d)
           {
@@ -77,8 +76,7 @@ struct KernelSumKernel
       {
         break;
       }
-      block.ForEachThread(
-        [&](int thread) { this->Consume(tile, thread, shared, count, unit, rows[thread]); });
+      block.ForEachThread([&](int thread) { this->Consume(thread, shared, count, rows[thread]); });
     }
 
     const auto writeTo = [&](double* out, double factor)
@@ -87,13 +85,13 @@ struct KernelSumKernel
       {
         if (i < tile.Rows.Size())
         {
-          out[tile.Rows.Begin + i] = factor * total;
+          out[i] = factor * total;
         }
       };
     };
     SumLanes(
       block, shared.Scratch, [&](int thread, int r) { return rows[thread].Sum[r]; },
-      writeTo(this->Parts.Values(this->Job, part), 1));
+      writeTo(this->Parts.Out(this->Job, block.Index(), -1), 1));
     MONGE_UNROLL
     for (int d = 0; d < Axes; ++d)
     {
@@ -101,19 +99,13 @@ struct KernelSumKernel
       {
         SumLanes(
           block, shared.Scratch, [&](int thread, int r) { return rows[thread].Force[r][d]; },
-          writeTo(this->Parts.Vectors(this->Job, part, this->Axis(d)), unit));
+          writeTo(this->Parts.Out(this->Job, block.Index(), d), unit));
       }
     }
   }
 
 private:
-  MONGE_DEVICE int Axis(int d) const
-  {
-    return Dimension > 0 ? d : (this->FirstAxis + d) % this->Job.Rows.Dimension;
-  }
-
-  MONGE_DEVICE void Consume(
-    const RowTile& tile, int thread, const Shared& shared, int count, double unit, Rows& rows) const
+  MONGE_DEVICE void Consume(int thread, const Shared& shared, int count, Rows& rows) const
   {
     const Real smoothing = static_cast<Real>(this->Job.Kernel.Smoothing);
     Real sum[ThreadRows] = {};
@@ -129,16 +121,7 @@ private:
         {
           s = AddSquaredGap(rows.U[r][d], column.W[d], s);
         }
-        if constexpr (Dimension == 0)
-        {
-          double square = 0;
-          for (int d = 0; d < this->Job.Rows.Dimension; ++d)
-          {
-            square = AddSquaredGap(this->Job.Rows.Axis(d)[RowOf(tile, thread, r)],
-              this->Job.Columns.Axis(d)[shared.Ids[j]], square);
-          }
-          s += square * unit * unit;
-        }
+
         Real value;
         Real push;
         EvaluateProfile<Shape>(s, value, push);

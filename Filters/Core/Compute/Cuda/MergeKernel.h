@@ -3,9 +3,10 @@
 
 #include "Compute/Cuda/Tiling.h"
 
-namespace monge::cuda
+namespace monge::gpu
 {
-/// Joins the results of a tile's column splits, in order, with a block per tile.
+/// Joins the results of a tile's column splits, in order, with a block for each tile and each
+/// result.
 struct MergeKernel
 {
   static constexpr int Threads = TileRows;
@@ -18,53 +19,51 @@ struct MergeKernel
   Splits Parts;
   double Epsilon; ///< Of a soft-minimum; 0 for a plain sum.
 
+  MONGE_PORTABLE int Results() const
+  {
+    return this->Job.Vectors != nullptr ? this->Job.Rows.Dimension + 1 : 1;
+  }
+
   template <class Block>
   MONGE_DEVICE void operator()(Block& block, Shared& /*shared*/) const
   {
-    const Span rows = this->Job.Pairs.Tiles[block.Index()].Rows;
+    const int first = block.Index() / this->Results() * this->Parts.Count;
+    const int axis = block.Index() % this->Results() - 1;
+    const RowTile tile = this->Parts.TileOf(this->Job, first);
     block.ForEachThread(
       [&](int thread)
       {
-        if (thread < rows.Size())
+        if (thread < tile.Rows.Size() && tile.Entries.Size() > 0)
         {
-          this->Merge(rows.Begin + thread);
+          (axis < 0 ? this->Job.Values
+                    : this->Job.Vectors +
+                ByAxis(axis, 0, this->Job.Rows.Count))[tile.Rows.Begin + thread] =
+            this->Merge(first, axis, thread);
         }
       });
   }
 
 private:
-  MONGE_DEVICE void Merge(int row) const
+  MONGE_DEVICE double Merge(int first, int axis, int row) const
   {
     const bool soft = this->Epsilon > 0;
-    const auto value = [&](int part) { return this->Parts.Values(this->Job, part)[row]; };
+    const auto result = [&](int part, int d)
+    { return this->Parts.Out(this->Job, first + part, d)[row]; };
     double least = HUGE_VAL;
-    for (int part = 0; part < this->Parts.Count; ++part)
+    for (int part = 0; soft && part < this->Parts.Count; ++part)
     {
-      least = Min(least, value(part));
+      least = Min(least, result(part, -1));
     }
-    const auto weight = [&](int part)
-    { return soft ? std::exp((least - value(part)) / this->Epsilon) : 1.0; };
     double total = 0;
+    double sum = 0;
     for (int part = 0; part < this->Parts.Count; ++part)
     {
-      total += soft ? weight(part) : value(part);
+      // A part with no column has an infinite value, and no mean.
+      const double share = soft ? std::exp((least - result(part, -1)) / this->Epsilon) : 1;
+      total += share;
+      sum += share != 0 ? share * result(part, axis) : 0;
     }
-    this->Job.Values[row] = soft ? least - this->Epsilon * std::log(total) : total;
-
-    for (int d = 0; this->Job.Vectors != nullptr && d < this->Job.Rows.Dimension; ++d)
-    {
-      double sum = 0;
-      for (int part = 0; part < this->Parts.Count; ++part)
-      {
-        // A part with no column has an infinite value, and no mean.
-        if (const double share = weight(part); share != 0)
-        {
-          sum += share * this->Parts.Vectors(this->Job, part, d)[row];
-        }
-      }
-      this->Job.Vectors[static_cast<std::size_t>(d) * this->Job.Rows.Count + row] =
-        soft ? sum / total : sum;
-    }
+    return !soft ? sum : (axis < 0 ? least - this->Epsilon * std::log(total) : sum / total);
   }
 };
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "Compute/Cuda/Scalar.h"
+#include "Compute/Cuda/TreeWalk.h"
 
-namespace monge::cuda
+namespace monge::gpu
 {
 /// NearestJob, with a thread per row. Sorted rows keep a warp on nearly one path through the tree.
+/// A row that has used up its Budget leaves its walk to the next launch.
 struct NearestKernel
 {
   static constexpr int Threads = 128;
@@ -17,6 +19,10 @@ struct NearestKernel
   NearestJob Job;
   Stripes Own;
   int FirstRow;
+  int Budget; ///< In columns and boxes.
+  bool Resumes;
+  TreeWalk* Walks;
+  int* IsUnfinished;
 
   template <class Block>
   MONGE_DEVICE void operator()(Block& block, Shared& /*shared*/) const
@@ -46,26 +52,19 @@ private:
 
   MONGE_DEVICE void Search(int row) const
   {
-    double best = HUGE_VAL;
-    int index = 0;
-    int stack[TreeDepth];
-    stack[0] = 0;
-    for (int size = 1; size > 0;)
+    TreeWalk walk = this->Resumes ? this->Walks[row] : TreeWalk();
+    double best = this->Resumes ? this->Job.SquaredDistances[row] : HUGE_VAL;
+    int index = this->Resumes ? this->Job.Indices[row] : 0;
+    for (int used = 0; !walk.HasEnded() && used < this->Budget; ++used)
     {
-      const int top = stack[--size];
-      if (this->ToBox(row, top) >= best)
+      const TreeNode& node = this->Job.Nodes[walk.Node()];
+      const bool helps = this->ToBox(row, walk.Node()) < best;
+      if (helps && node.Left != 0)
       {
+        walk.Descend(this->ToBox(row, node.Left + 1) < this->ToBox(row, node.Left));
         continue;
       }
-      const TreeNode& node = this->Job.Nodes[top];
-      if (node.Left != 0)
-      {
-        const int second = this->ToBox(row, node.Left) <= this->ToBox(row, node.Left + 1) ? 1 : 0;
-        stack[size++] = node.Left + second;
-        stack[size++] = node.Left + 1 - second;
-        continue;
-      }
-      for (int j = node.Range.Begin; j < node.Range.End; ++j)
+      for (int j = node.Range.Begin; helps && j < node.Range.End; ++j, ++used)
       {
         double square = 0;
         for (int d = 0; d < this->Job.Rows.Dimension; ++d)
@@ -75,9 +74,15 @@ private:
         index = square < best ? j : index;
         best = Min(best, square);
       }
+      walk.Leave();
     }
     this->Job.Indices[row] = index;
     this->Job.SquaredDistances[row] = best;
+    this->Walks[row] = walk;
+    if (!walk.HasEnded())
+    {
+      *this->IsUnfinished = 1;
+    }
   }
 };
 }

@@ -5,8 +5,9 @@
 //
 // A kernel is a struct with a `Threads` count, a `Shared` type and a call operator over a block.
 // The operator is a sequence of phases: block.ForEachThread(f) runs f(thread) and ends in a
-// barrier, and Block::PerThread<T> holds what outlives a phase. Code between phases must be the
-// same for all threads. Written so, the shipped source also runs on the host, under sanitizers.
+// barrier, and Block::PerThread<T> holds what outlives a phase. block.Any(f) is a phase that tells
+// all threads whether f(thread) held for any. Code between phases must be the same for all threads.
+// Written so, the shipped source also runs on the host, under sanitizers.
 
 #include "Compute/KernelSumJob.h"
 #include "Compute/NearestJob.h"
@@ -17,18 +18,7 @@
 
 #include <cmath>
 
-#ifdef __CUDACC__
-#define MONGE_DEVICE __device__ __forceinline__
-#define MONGE_PRAGMA(words) _Pragma(#words)
-#define MONGE_UNROLL MONGE_PRAGMA(unroll)
-#define MONGE_UNROLL_BY(count) MONGE_PRAGMA(unroll count)
-#else
-#define MONGE_DEVICE inline
-#define MONGE_UNROLL
-#define MONGE_UNROLL_BY(count)
-#endif
-
-namespace monge::cuda
+namespace monge::gpu
 {
 // clang-format off
 template <class V> MONGE_DEVICE V Add(V a, V b) { return a + b; }
@@ -72,4 +62,21 @@ MONGE_DEVICE V InverseSqrt(V s)
 #undef MONGE_FORMULA
 #define MONGE_FORMULA MONGE_DEVICE
 #include "Compute/Formulas-inl.h"
+
+template <class V>
+MONGE_DEVICE void EvaluateAnyProfile(Profile shape, V s, V& value, V& push)
+{
+  if (shape == Profile::Gaussian)
+  {
+    EvaluateProfile<Profile::Gaussian>(s, value, push);
+  }
+  else if (shape == Profile::Exponential)
+  {
+    EvaluateProfile<Profile::Exponential>(s, value, push);
+  }
+  else
+  {
+    EvaluateProfile<Profile::Energy>(s, value, push);
+  }
+}
 }

@@ -3,7 +3,7 @@
 
 #include "Compute/Cuda/Scalar.h"
 
-namespace monge::cuda
+namespace monge::gpu
 {
 /// A block solves one match. Thread t has row t and column t. The kernel matrix would not fit in
 /// shared memory, and its entries cost less to compute again than to fetch from global memory.

@@ -3,7 +3,7 @@
 
 #include "Compute/Cuda/Scalar.h"
 
-namespace monge::cuda
+namespace monge::gpu
 {
 /// SparseProductJob, with a thread per number of the result. The threads of a row read one entry
 /// of the matrix together, and neighbouring numbers of X.

@@ -8,17 +8,13 @@
 
 #include <climits>
 
-namespace monge::cuda
+namespace monge::gpu
 {
 constexpr int TileThreads = 128;
 constexpr int ThreadRows = 4;
 constexpr int RowGroups = TileRows / ThreadRows;
 constexpr int Lanes = TileThreads / RowGroups;
 constexpr int Batch = 512;
-
-/// A launch gives this many components of each row's vector, starting at its FirstAxis.
-template <int Dimension>
-constexpr int WindowAxes = Dimension > 0 ? Dimension : 3;
 
 /// A staged column. One aligned load fetches it.
 template <class Real>
@@ -35,28 +31,33 @@ MONGE_DEVICE int RowOf(const RowTile& tile, int thread, int r)
   return row < tile.Rows.End ? row : tile.Rows.End - 1;
 }
 
-/// Too few tiles would leave most of a GPU idle. Each is then given to several blocks, which take a
-/// part of its columns each, and leave their results for MergeKernel.
+/// The tiles of one launch. Too few would leave most of a GPU idle. Each is then given to several
+/// blocks, which take a part of its columns each, and leave their results for MergeKernel.
 struct Splits
 {
   int Count = 1;
-  double* Results = nullptr; ///< For each part, its values and then its vectors.
+  int FirstTile = 0;
+  double* Results = nullptr; ///< For each block, its values and then its vectors.
 
-  MONGE_DEVICE double* Values(const PairwiseJob& job, int part) const
+  MONGE_DEVICE RowTile TileOf(const PairwiseJob& job, int block) const
   {
-    return this->Count == 1
-      ? job.Values
-      : this->Results + static_cast<std::size_t>(part) * job.Rows.Count * (job.Rows.Dimension + 1);
+    return job.Pairs.Tiles[this->FirstTile + block / this->Count];
   }
 
-  MONGE_DEVICE double* Vectors(const PairwiseJob& job, int part, int axis) const
+  /// Where a block's rows have a component of their vectors, or for -1 their values.
+  MONGE_DEVICE double* Out(const PairwiseJob& job, int block, int axis) const
   {
-    return (this->Count == 1 ? job.Vectors : this->Values(job, part) + job.Rows.Count) +
-      static_cast<std::size_t>(axis) * job.Rows.Count;
+    if (this->Count > 1)
+    {
+      return this->Results + ByPoint(block, axis + 1, job.Rows.Dimension + 1) * TileRows;
+    }
+    return (axis < 0 ? job.Values : job.Vectors + ByAxis(axis, 0, job.Rows.Count)) +
+      this->TileOf(job, block).Rows.Begin;
   }
 };
 
 /// The position in one part of a tile's list of column spans.
+template <int Size = Batch>
 class Cursor
 {
 public:
@@ -86,7 +87,7 @@ public:
   MONGE_DEVICE int Advance(const F& piece)
   {
     int count = 0;
-    const int size = this->Left < Batch ? this->Left : Batch;
+    const int size = Lesser(this->Left, Size);
     while (this->Entries.Size() > 0 && count < size)
     {
       const Span span = this->Spans[this->Entries.Begin];
@@ -129,9 +130,9 @@ private:
 };
 
 /// Two phases: adds part(thread, r) over the lanes, in order, and calls use(row in tile, total).
-template <class Block, class Part, class Use>
+template <class Block, class Real, class Part, class Use>
 MONGE_DEVICE void SumLanes(
-  Block& block, double (&scratch)[Lanes][TileRows], const Part& part, const Use& use)
+  Block& block, Real (&scratch)[Lanes][TileRows], const Part& part, const Use& use)
 {
   block.ForEachThread(
     [&](int thread)

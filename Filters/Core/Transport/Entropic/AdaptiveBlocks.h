@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Compute/Steps/BlockErrors.h"
 #include "Transport/Entropic/Blocks.h"
 
 namespace monge
@@ -21,31 +22,30 @@ public:
 
   /// Estimates the errors from the change that solving on the current blocks made to the velocity
   /// at their stand-ins. Returns the total.
-  double Compare(const std::vector<double>& before, const std::vector<double>& after);
+  Later<double> Compare(const SharedVector& before, const SharedVector& after);
 
   /// Looks for blocks through which the plan tears, sending neighbours far apart, by comparing the
   /// slopes of the potential at the stand-ins and at the points. Returns the total error.
-  double FindTears(const std::vector<double>& atStandIns, const Sites& points,
-    const std::vector<double>& atPoints);
+  Later<double> FindTears(
+    const SharedVector& atStandIns, const Sites& points, const SharedVector& atPoints);
 
   /// Multiplies the errors, which a measurement has shown to be too low.
   void Raise(double factor);
 
-  /// The error of the blocks that can still be split.
-  double Unresolved() const;
+  /// The error of the blocks that can still be split, after FindTears.
+  double Unresolved() const { return this->Total->Sum[1]; }
 
   /// Splits the worst blocks, until the errors of the others are within `allowance`. Returns false,
   /// and does nothing, if there is none to split.
   bool Refine(Backend& backend, double allowance);
 
 private:
-  /// For each block, the share of its squared error that counts.
-  std::vector<double> FeltShares() const;
+  op::ErrorsView View() const;
 
   std::shared_ptr<const Blocks> Now;
   double Blur;
   double Receiver;
-  std::vector<double> Errors;
-  std::vector<bool> Torn;
+  Buffer<op::BlockError> Errors;
+  Later<Totals> Total; ///< See TotalErrors.
 };
 }

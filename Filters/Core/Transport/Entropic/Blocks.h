@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Compute/Steps/Blocks.h"
 #include "Transport/Entropic/Coupling.h"
-
-#include <array>
 
 namespace monge
 {
@@ -20,36 +19,38 @@ public:
   /// points stand for themselves. All weights must be positive.
   Blocks(Backend& backend, SharedSites points, double width);
 
-  /// With each block b split `times[b]` times into its octants.
-  Blocks Split(Backend& backend, const std::vector<int>& times) const;
+  /// With each block b split `times[b]` times into its octants, or once if that is null.
+  Blocks Split(Backend& backend, const int* times = nullptr) const;
 
   const SharedSites& StandIns() const { return this->Proxies; }
 
   /// The stand-ins are the points, and there are no blocks.
   bool IsExact() const { return this->Proxies == this->Source; }
 
-  struct Block
-  {
-    Span Members; ///< A range of Order.
-    std::array<double, TreeAxes> Center{};
-    double Width = 0;
-    int Parent = -1;    ///< In the blocks that these were split from.
-    bool Exact = false; ///< Its stand-ins are its points.
-  };
+  /// Some block's stand-ins are not its points.
+  bool CanSplit() const { return this->Inexact > 0; }
 
-  std::vector<Block> List;
-  std::vector<int> Order;   ///< The points, numbered as their tree does, block after block.
-  std::vector<int> BlockOf; ///< For each stand-in, numbered as their tree does.
+  op::BlockedCloud Members() const
+  {
+    return { this->Source->View(), this->Source->Weights.Data(), this->Order.Data() };
+  }
+
+  /// The stand-ins of each block, numbered as their tree does.
+  op::Groups StandInsByBlock() const { return { this->Places.Data(), this->Starts.Data() }; }
+
+  Buffer<op::Block> List;
 
 private:
   Blocks() = default;
-  int OctantOf(const Block& block, int point) const;
-  double Radius(const Block& block) const;
-  /// Divides further where a piece is nearly the whole block, if it `isChecked` against that.
-  void Divide(const Block& block, int times, bool isChecked, std::vector<Block>& pieces);
-  void DivideAll(Context& host, const std::vector<int>& times, bool isChecked);
-  void Represent(Block& block, Measure& sites) const;
+
+  /// See DivideBlocks.
+  Blocks Divided(Backend& backend, const int* times, double light, bool isChecked) const;
   void MakeStandIns(Backend& backend);
+
+  Buffer<int> Order;
+  Buffer<int> Starts;
+  Buffer<int> Places;
+  int Inexact = 0;
 
   SharedSites Source;
   SharedSites Proxies;

@@ -10,7 +10,6 @@ namespace monge
 {
 namespace
 {
-using Cell = VoxelGrid::Cell;
 
 /// In blurs, at the tolerance below. The splines' error in a gradient falls as its fifth power.
 constexpr double UsualSpacing = 0.6;
@@ -36,25 +35,44 @@ struct Census
   double High = -HUGE_VAL;
 };
 
-/// Empty if the clouds are too wide to number the cubes.
+/// The cubes that hold some sites' points, and what a potential does in each.
+class Cubes
+{
+public:
+  Cubes(const Sites& sites, double width, const Potential* potential = nullptr)
+    : Grid(Voxelize(sites, width))
+  {
+    if (this->Grid)
+    {
+      this->List = potential != nullptr
+        ? this->Grid->Describe(
+            sites.Device, potential->Values.Data(), sites.ViewOf(potential->Slopes))
+        : this->Grid->Describe(sites.Device);
+    }
+  }
+  Cubes(const Cubes&) = delete;
+  Cubes& operator=(const Cubes&) = delete;
+
+  /// Empty if the cloud is too wide to number the cubes.
+  Later<std::vector<op::Voxel>> List;
+
+private:
+  std::optional<VoxelGrid> Grid;
+};
+
+/// Empty if either's cubes are.
 std::map<Cell, Census> TakeCensus(const Sites& x, const Sites& y, double width, double blur)
 {
   std::map<Cell, Census> cubes;
-  for (const Sites* sites : { &x, &y })
+  for (const Cubes& side : { Cubes(x, width), Cubes(y, width) })
   {
-    const std::optional<VoxelGrid> grid = Voxelize(sites->Tree.View(), width, HUGE_VAL);
-    if (!grid)
+    if (side.List->empty())
     {
       return {};
     }
-    std::vector<double> counts(grid->Cells.size());
-    for (const int cell : grid->CellOf)
+    for (const op::Voxel& voxel : *side.List)
     {
-      ++counts[cell];
-    }
-    for (std::size_t cell = 0; cell < counts.size(); ++cell)
-    {
-      cubes[grid->Cells[cell]].Count += counts[cell] / 2;
+      cubes[CellOf(voxel)].Count += voxel.Members.Size() / 2.0;
     }
   }
   const int depth = x.Dimension() == 3 ? 1 : 0;
@@ -76,22 +94,20 @@ std::map<Cell, Census> TakeCensus(const Sites& x, const Sites& y, double width, 
   return cubes;
 }
 
-void MarkMoves(Backend& backend, const Sites& sites, const Potential& potential, double width,
-  double longest, std::map<Cell, Census>& cubes)
+/// The two potentials have levels of their own, and about one range, so the last one's counts.
+void MarkMoves(const Cubes& side, double longest, std::map<Cell, Census>& cubes)
 {
-  const std::optional<VoxelGrid> grid = Voxelize(sites.Tree.View(), width, HUGE_VAL);
-  const std::vector<double> values = backend.Download(potential.Values);
-  for (int i = 0; grid && i < sites.Size(); ++i)
+  for (auto& [cell, census] : cubes)
   {
-    double square = 0;
-    for (std::size_t k = i; k < potential.Slopes.size(); k += sites.Size())
-    {
-      square += potential.Slopes[k] * potential.Slopes[k];
-    }
-    Census& census = cubes[grid->Cells[grid->CellOf[i]]];
-    census.Moves = census.Moves || square > longest * longest;
-    census.Low = std::min(census.Low, values[i]);
-    census.High = std::max(census.High, values[i]);
+    census.Low = HUGE_VAL;
+    census.High = -HUGE_VAL;
+  }
+  for (const op::Voxel& voxel : *side.List)
+  {
+    Census& census = cubes[CellOf(voxel)];
+    census.Moves = census.Moves || voxel.SquaredSlope > longest * longest;
+    census.Low = voxel.Low;
+    census.High = voxel.High;
   }
 }
 }
@@ -106,23 +122,21 @@ double LeastGridCost(const Sites& x, const Sites& y)
   return PointCost * (x.Size() + y.Size()) / 2;
 }
 
-BrickRegion ChooseRegion(Backend& backend, const Sites& x, const Sites& y, const Coupling& rough,
+BrickRegion ChooseRegion(const Sites& x, const Sites& y, const Coupling& rough,
   const Regularization& regularization, double spacing)
 {
   const double blur = std::sqrt(regularization.Epsilon);
   const double width = BrickSide * spacing;
+  const Cubes sides[] = { { *rough.X, width, rough.F.get() }, { *rough.Y, width, rough.G.get() } };
   std::map<Cell, Census> cubes = TakeCensus(x, y, width, blur);
   if (cubes.empty())
   {
     return {};
   }
-  MarkMoves(backend, *rough.X, *rough.F, width, LongestMove * blur, cubes);
-  for (auto& [cell, census] : cubes)
+  for (const Cubes& side : sides)
   {
-    census.Low = HUGE_VAL; // The two potentials have levels of their own, and about one range.
-    census.High = -HUGE_VAL;
+    MarkMoves(side, LongestMove * blur, cubes);
   }
-  MarkMoves(backend, *rough.Y, *rough.G, width, LongestMove * blur, cubes);
 
   BrickRegion region{ .Spacing = spacing, .Cost = 0 };
   Census range;

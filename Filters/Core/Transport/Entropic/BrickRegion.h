@@ -11,7 +11,7 @@ namespace monge
 struct BrickRegion
 {
   double Spacing = 0; ///< Of the grid's nodes.
-  std::vector<VoxelGrid::Cell> Bricks;
+  std::vector<Cell> Bricks;
   double Cost = HUGE_VAL; ///< With the pairs that stay off the grid.
 };
 
@@ -22,7 +22,7 @@ double GridSpacing(double blur, double tolerance);
 double LeastGridCost(const Sites& x, const Sites& y);
 
 /// Chooses it for two clouds, from a plan between them or their stand-ins.
-BrickRegion ChooseRegion(Backend& backend, const Sites& x, const Sites& y, const Coupling& rough,
+BrickRegion ChooseRegion(const Sites& x, const Sites& y, const Coupling& rough,
   const Regularization& regularization, double spacing);
 
 /// The cost without a grid.

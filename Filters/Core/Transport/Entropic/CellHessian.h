@@ -14,8 +14,8 @@ public:
   struct Side
   {
     const Sites& Points;
-    const std::vector<double>& Slopes; ///< Rough, or empty.
-    const std::vector<int>& Alone;     ///< Points that are cells of their own.
+    const SharedVector& Slopes; ///< Rough, or empty.
+    const int* Alone;           ///< Points at which this is 0 or more are cells of their own.
   };
 
   CellHessian(
@@ -23,17 +23,18 @@ public:
 
   void Refit(const Iterate& at) override { this->Coarse.Refit(this->Restrict(at)); }
   void Precondition(const Iterate& at, Vector& gradient) override;
-  Shortfall Estimate(const Iterate& at) override;
+  Later<Shortfall> Estimate(const Iterate& at) override;
 
 private:
   Iterate Restrict(const Iterate& at) const;
-  /// The Sinkhorn step for what a gradient has beyond its cells' sums.
-  std::vector<double> StepWithinCells(const Iterate& at, const std::vector<double>& gradient) const;
+  op::StepWithinCells WithinCells(
+    const Iterate& at, const Vector& gradient, const Vector& sums) const;
 
   Backend& Device;
   const Sites& Columns;
   Cells RowCells;
   Cells ColumnCells;
+  Buffer<int> CellOf; ///< Of the columns.
   PlanHessian Coarse;
 };
 }

@@ -1,60 +1,44 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/Cells.h"
 
+#include "Compute/Steps/Vectors.h"
+
 namespace monge
 {
-Cells::Cells(Backend& backend, const Sites& sites, std::vector<int> groupOf)
-  : CellOf(std::move(groupOf))
-  , Weights(sites.HostWeights)
+Cells::Cells(const Sites& sites, VoxelGrid grid)
+  : Source(sites)
+  , Grid(std::move(grid))
 {
-  const PointsView points = sites.Tree.View();
-  const int count = *std::max_element(this->CellOf.begin(), this->CellOf.end()) + 1;
-  Measure cells{ Points(count, points.Dimension), std::vector<double>(count) };
-  for (int i = 0; i < points.Count; ++i)
-  {
-    const int cell = this->CellOf[i];
-    const double share = this->Weights[i] / (cells.Weights[cell] += this->Weights[i]);
-    for (int d = 0; d < points.Dimension; ++d)
-    {
-      cells.Positions[cell][d] += share * (points.Axis(d)[i] - cells.Positions[cell][d]);
-    }
-  }
-  this->Centroids = std::make_shared<Sites>(backend, cells);
-  std::vector<int> sorted(count);
-  for (int k = 0; k < count; ++k)
-  {
-    sorted[this->Centroids->Tree.Order[k]] = k;
-  }
-  for (int& cell : this->CellOf)
-  {
-    cell = sorted[cell];
-  }
+  Backend& device = sites.Device;
+  const int count = *this->Grid.Count;
+  Vector positions = device.Allocate(static_cast<std::size_t>(count) * sites.Dimension());
+  Vector masses = device.Allocate(count);
+  device.Each(count,
+    op::Lump{ this->Grid.Groups(), nullptr, count, sites.View(), sites.Weights.Data(),
+      positions.Data(), masses.Data() });
+  this->Centroids = std::make_shared<Sites>(device,
+    ResidentMeasure{ std::move(positions), std::move(masses), sites.Dimension(), sites.Mass });
 }
 
-std::vector<double> Cells::Means(const std::vector<double>& values) const
+Vector Cells::Lump(const double* values, int axes, const double* weights) const
 {
-  const std::size_t sites = this->CellOf.size();
-  const std::vector<double>& masses = this->Centroids->HostWeights;
-  std::vector<double> means(values.size() / sites * masses.size());
-  for (std::size_t axis = 0; axis < values.size() / sites; ++axis)
-  {
-    double* mean = &means[axis * masses.size()];
-    for (std::size_t i = 0; i < sites; ++i)
-    {
-      mean[this->CellOf[i]] += this->Weights[i] * values[axis * sites + i];
-    }
-    std::transform(mean, mean + masses.size(), masses.begin(), mean, std::divides<>());
-  }
-  return means;
+  const int count = this->Centroids->Size();
+  Vector lumped = this->Source.Device.Allocate(static_cast<std::size_t>(count) * axes);
+  this->Source.Device.Each(axes > 0 ? count : 0,
+    op::Lump{ this->Grid.Groups(), this->Centroids->Order.Data(), count,
+      { values, this->Source.Size(), axes }, weights, lumped.Data(), nullptr });
+  return lumped;
 }
 
-std::vector<double> Cells::Sums(const std::vector<double>& values) const
+Buffer<int> Cells::CellOfEach() const
 {
-  std::vector<double> sums(this->Centroids->Size());
-  for (std::size_t i = 0; i < values.size(); ++i)
-  {
-    sums[this->CellOf[i]] += values[i];
-  }
-  return sums;
+  Backend& device = this->Source.Device;
+  const Buffer<int> places = device.Allocate<int>(this->Centroids->Size());
+  Buffer<int> cells = device.Allocate<int>(this->Source.Size());
+  device.Each(places.Size(), op::Invert{ places.Data(), this->Centroids->Order.Data() });
+  device.Each(cells.Size(),
+    op::NumberCells{
+      this->Grid.Order.Data(), this->Grid.GroupAt.Data(), places.Data(), cells.Data() });
+  return cells;
 }
 }

@@ -1,25 +1,35 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Spatial/VoxelGrid.h"
 #include "Transport/TiledSoftMin.h"
 
 namespace monge
 {
-/// Sites lumped into the centroids of groups.
+/// Sites lumped into the centroids of their cells.
 class Cells
 {
 public:
-  /// The groups are numbered from 0, with none left out. The sites must outlive this.
-  Cells(Backend& backend, const Sites& sites, std::vector<int> groupOf);
+  /// The sites must outlive this.
+  Cells(const Sites& sites, VoxelGrid grid);
 
-  /// Of values by site, stored by axis if they are vectors.
-  std::vector<double> Means(const std::vector<double>& values) const;
-  std::vector<double> Sums(const std::vector<double>& values) const;
+  ///@{
+  /// Of values or vectors by site. The results are numbered as the centroids' tree is.
+  Vector Means(const double* values, int axes = 1) const
+  {
+    return this->Lump(values, axes, this->Source.Weights.Data());
+  }
+  Vector Sums(const Vector& values) const { return this->Lump(values.Data(), 1, nullptr); }
+  ///@}
+
+  Buffer<int> CellOfEach() const;
 
   SharedSites Centroids;
-  std::vector<int> CellOf; ///< Both are numbered as their trees do.
 
 private:
-  const std::vector<double>& Weights;
+  Vector Lump(const double* values, int axes, const double* weights) const;
+
+  const Sites& Source;
+  VoxelGrid Grid;
 };
 }

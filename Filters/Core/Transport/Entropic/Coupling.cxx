@@ -11,7 +11,7 @@ namespace
 constexpr TiledSoftMin::Use Repeatedly = TiledSoftMin::Use::Repeatedly;
 
 /// What the c-transform of `g` would add to the dual.
-double TransformedTerm(Backend& backend, SoftMinOperator& toRows, const Sites& rows,
+Later<double> TransformedTerm(Backend& backend, SoftMinOperator& toRows, const Sites& rows,
   const Vector& g, const Regularization& regularization)
 {
   const Marginal side = rows.AsMarginal();
@@ -46,8 +46,8 @@ Coupling SolveCross(KernelForm& form, const SharedSites& x, const SharedSites& y
 
   auto rows = std::make_shared<Potential>(toRows->ApplyWithSlopes(dual.G));
   auto columns = std::make_shared<Potential>(toColumns->ApplyWithSlopes(rows->Values));
-  const double transformed = next == Sequel::None
-    ? 0
+  const Later<double> transformed = next == Sequel::None
+    ? 0.0
     : TransformedTerm(backend, *toRows, *x, columns->Values, regularization) +
       CTransformTerm(backend, y->AsMarginal(), columns->Values, regularization);
   return { .X = x,
@@ -79,7 +79,7 @@ Coupling SolveSelf(KernelForm& form, const SharedSites& x, Potential guess,
     SolveSymmetric(backend, *toSelf, side, regularization, std::move(guess.Values), tolerance);
 
   auto f = std::make_shared<Potential>(toSelf->ApplyWithSlopes(dual.G));
-  const double value = CTransformTerm(backend, side, f->Values, regularization) +
+  const Later<double> value = CTransformTerm(backend, side, f->Values, regularization) +
     DualTerm(backend, side, dual.G, regularization.Softness);
   return { .X = x,
     .Y = x,
@@ -90,7 +90,7 @@ Coupling SolveSelf(KernelForm& form, const SharedSites& x, Potential guess,
     .Iterations = dual.Iterations,
     .Converged = dual.Converged,
     .TransformedValue = next == Sequel::None
-      ? 0
+      ? 0.0
       : 2 * TransformedTerm(backend, *toSelf, *x, f->Values, regularization) };
 }
 
@@ -110,18 +110,18 @@ Coupling Refine(Backend& backend, const Coupling& coarse, const SharedSites& x,
     : std::make_shared<Potential>(Extend(backend, *y, *coarse.X, *coarse.F, regularization));
   fine.TransformedValue = CTransformTerm(backend, x->AsMarginal(), fine.F->Values, regularization) +
     CTransformTerm(backend, y->AsMarginal(), fine.G->Values, regularization);
-  fine.Value += fine.TransformedValue - coarse.TransformedValue;
+  fine.Value = coarse.Value + (fine.TransformedValue + -1 * coarse.TransformedValue);
   return fine;
 }
 
 double SymmetricValue(
   Backend& backend, const Coupling& coupling, const Regularization& regularization)
 {
-  const double terms =
+  const Later<double> terms =
     DualTerm(backend, coupling.X->AsMarginal(), coupling.F->Values, regularization.Softness) +
     DualTerm(backend, coupling.Y->AsMarginal(), coupling.G->Values, regularization.Softness);
   const double surplus = regularization.Softness > 0 ? coupling.X->Mass - coupling.Y->Mass : 0;
-  return (1 + regularization.Epsilon * regularization.Softness / 2) * terms +
+  return (1 + regularization.Epsilon * regularization.Softness / 2) * *terms +
     regularization.Epsilon * surplus / 2;
 }
 
@@ -133,26 +133,4 @@ double MarginalError(Backend& backend, const Sites& x, const Sites& y, const Pot
   return MarginalError(backend, Between(x, y, toRows, toColumns, regularization), g.Values);
 }
 
-std::vector<double> BarycentricShifts(
-  Backend& backend, const Coupling& coupling, const Regularization& regularization)
-{
-  std::vector<double> shifts = coupling.F->Slopes;
-  std::vector<double> sent(coupling.X->Size(), 1.0);
-  if (regularization.Softness > 0)
-  {
-    sent = backend.Download(coupling.F->Values);
-    for (double& share : sent)
-    {
-      share = std::exp(-regularization.Softness * share) / regularization.Damping();
-    }
-  }
-  for (std::size_t first = 0; first < shifts.size(); first += sent.size())
-  {
-    for (std::size_t i = 0; i < sent.size(); ++i)
-    {
-      shifts[first + i] *= -sent[i];
-    }
-  }
-  return shifts;
-}
 }

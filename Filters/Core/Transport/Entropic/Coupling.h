@@ -13,12 +13,12 @@ struct Coupling
   SharedSites Y;
   std::shared_ptr<const Potential> F;
   std::shared_ptr<const Potential> G;
-  double Value = 0;    ///< Of the dual, less eps mass(X) (mass(Y) - 1).
+  Later<double> Value; ///< Of the dual, less eps mass(X) (mass(Y) - 1).
   double Residual = 0; ///< The share of the mass that is misplaced.
   int Iterations = 0;
   bool Converged = true;
   /// The dual terms of the c-transforms of G and of F. Refine measures its change from it.
-  double TransformedValue = 0;
+  Later<double> TransformedValue;
   Shortfall Bound; ///< See DualSolution.
 };
 
@@ -54,7 +54,4 @@ double SymmetricValue(
 double MarginalError(Backend& backend, const Sites& x, const Sites& y, const Potential& g,
   const Regularization& regularization);
 
-/// Each row's shift towards its partners per unit of its weight, in the order of X's tree.
-std::vector<double> BarycentricShifts(
-  Backend& backend, const Coupling& coupling, const Regularization& regularization);
 }

@@ -38,12 +38,12 @@ constexpr double ResumedFactor = 1.3;
 constexpr int MostResumptions = 3;
 }
 
-DivergenceSolver::DivergenceSolver(
-  Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options)
+DivergenceSolver::DivergenceSolver(Backend& backend, const ResidentMeasure& target,
+  Precision precision, const SinkhornOptions& options)
   : Device(backend)
   , Options(options)
   , Wanted(precision)
-  , Goal(target, options)
+  , Goal(backend, target, options)
   , Current{ .Epsilon = options.Blur * options.Blur,
     .Softness = options.Softness(),
     .Accuracy = QuickPruningShare * options.Tolerance }
@@ -56,7 +56,7 @@ DivergenceSolver::DivergenceSolver(
 }
 
 void DivergenceSolver::Follow(
-  const Measure& source, std::vector<double> shift, const Sites& sites, const Sites& target)
+  const ResidentMeasure& source, Translation shift, const Sites& sites, const Sites& target)
 {
   this->History.Follow(source, this->Options.Blur);
   this->Shift = std::move(shift);
@@ -93,14 +93,14 @@ double DivergenceSolver::Rounding(const Task& task) const
                               : DoubleRounding;
 }
 
-Divergence DivergenceSolver::SolveWithin(const Task& task, const Shortfall& size)
+Divergence DivergenceSolver::SolveWithin(const Task& task, const Later<Shortfall>& size)
 {
   const Divergence* guess = task.Guess;
   double tolerance = this->Options.Tolerance;
   if (this->IsSharp)
   {
     tolerance = std::min(guess != nullptr ? tolerance : SharpSelfShare * tolerance,
-      SelfShare * this->Goal.VelocityError(size) / this->Options.Blur);
+      SelfShare * this->Goal.VelocityError(*size) / this->Options.Blur);
     tolerance *= this->Coincide ? CoincidingShare : 1;
   }
   tolerance = std::max(tolerance, this->Rounding(task));
@@ -130,13 +130,13 @@ Coupling DivergenceSolver::SolveAcross(
 {
   StoppingRule rule = StoppingRule::At(std::max(this->Options.Tolerance, this->Rounding(task)),
     std::min(iterations, this->Options.MaximumIterations));
-  const double bias = selves.Bias(this->Current);
+
   if (!task.IsRough)
   {
     rule.Allowance = [&](double value)
     {
       // A loss within the sums' rounding must not be chased to a part of itself.
-      const double loss = std::max(value - bias,
+      const double loss = std::max(value - selves.Bias(this->Current),
         this->IsSharp ? 0 : QuickValueRounding * this->Current.Epsilon / this->Options.Tolerance);
       return this->Goal.Allowance(task.Share, { loss, std::min(square, 2 * loss) });
     };
@@ -181,7 +181,8 @@ Divergence DivergenceSolver::Solve(const Task& task)
   Backend& device = this->Device;
   const Divergence* guess = task.Guess;
   const Sites* y = task.Y.get();
-  const Shortfall expected = guess != nullptr ? SizeOf(device, *guess, this->Current) : Shortfall();
+  const Later<Shortfall> expected =
+    guess != nullptr ? SizeOf(device, *guess, this->Current) : Shortfall();
   Divergence plans = this->SolveWithin(task, expected);
 
   std::optional<Potential> start = task.YLasts ? this->History.Predict(*y) : std::nullopt;
@@ -196,18 +197,20 @@ Divergence DivergenceSolver::Solve(const Task& task)
     device.Combine(start->Values, 1, start->Values, 1, plans.SelfY.G->Values);
     device.Combine(start->Values, 1, start->Values, -1, guess->SelfY.G->Values);
   }
-  const double square = guess != nullptr ? expected.SquaredVelocity : HUGE_VAL;
+  const double square = guess != nullptr ? expected->SquaredVelocity : HUGE_VAL;
   plans.Cross = start ? this->SolveAcross(task, plans, std::move(*start), square, INT_MAX)
                       : this->SolveFromScratch(task, plans);
+  this->LastSize = SizeOf(device, plans, this->Current);
   for (int k = 0; k < MostResumptions && plans.Cross.Converged && !task.IsRough; ++k)
   {
-    const Shortfall size = SizeOf(device, plans, this->Current);
+    const Shortfall size = this->Size();
     if (IsWithin(plans.Cross.Bound, this->Goal.Allowance(ResumedFactor * task.Share, size)))
     {
       break;
     }
     plans.Cross =
       this->SolveAcross(task, plans, Copy(device, *plans.Cross.G), size.SquaredVelocity, INT_MAX);
+    this->LastSize = SizeOf(device, plans, this->Current);
   }
   this->Coincide = this->Coincide && plans.Cross.Iterations == 1;
 
@@ -225,9 +228,8 @@ Divergence DivergenceSolver::Solve(const Task& task)
     this->History.Record(*y, *plans.Cross.G);
   }
   // The roundings of the points' sums add at random, so a small cloud keeps more of them.
-  const double scatter = this->Rounding(task) / RoundingMargin * this->Current.Epsilon *
-    std::sqrt(std::inner_product(
-      y->HostWeights.begin(), y->HostWeights.end(), y->HostWeights.begin(), 0.0));
+  const double scatter =
+    this->Rounding(task) / RoundingMargin * this->Current.Epsilon * std::sqrt(y->SquaredWeights());
   plans.Cross.Bound = plans.Cross.Bound + SelfTermError(plans, this->Current) +
     Shortfall{ .Value = this->Current.Single ? std::max(rounding, scatter) : rounding };
   return plans;

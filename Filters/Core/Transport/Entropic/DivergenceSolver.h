@@ -29,18 +29,21 @@ public:
     double Share = Promise::SolverShare;
   };
 
-  DivergenceSolver(
-    Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options);
+  DivergenceSolver(Backend& backend, const ResidentMeasure& target, Precision precision,
+    const SinkhornOptions& options);
 
   /// Starts on a source that has been moved by `shift`, given as a measure and as sites.
   void Follow(
-    const Measure& source, std::vector<double> shift, const Sites& sites, const Sites& target);
+    const ResidentMeasure& source, Translation shift, const Sites& sites, const Sites& target);
 
   /// Takes sums in double with hardly any pruning from now on. False if that changes nothing.
   bool Sharpen();
 
   /// The cross plan's Bound covers all three.
   Divergence Solve(const Task& task);
+
+  /// The SizeOf the last solution.
+  const Shortfall& Size() const { return *this->LastSize; }
 
   const Regularization& Settings() const { return this->Current; }
   const Promise& Promised() const { return this->Goal; }
@@ -50,7 +53,7 @@ private:
   bool MaySharpen() const { return !this->IsSharp && this->Wanted != Precision::Single; }
   double Rounding(const Task& task) const;
   /// The self terms, for a divergence of about that size.
-  Divergence SolveWithin(const Task& task, const Shortfall& size);
+  Divergence SolveWithin(const Task& task, const Later<Shortfall>& size);
   Coupling SolveAcross(
     const Task& task, const Divergence& selves, Potential start, double square, int iterations);
   Coupling SolveFromScratch(const Task& task, const Divergence& selves);
@@ -62,8 +65,9 @@ private:
   Regularization Current;
   bool IsSharp = false;
   bool Coincide = false; ///< So far, the target's own potential has solved the cross plan too.
-  std::vector<double> Shift;
+  Translation Shift;
   int Count = 0;
+  Later<Shortfall> LastSize;
   WarmStart History;
   std::map<const Sites*, Coupling> TargetSolved;
 };

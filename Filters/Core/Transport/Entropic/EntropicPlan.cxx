@@ -28,17 +28,23 @@ struct Partners
   double Count = 0;
 
   Partners(Backend& backend, const Coupling& plan, double epsilon, double accuracy)
-    : Heights(backend.Download(plan.G->Values))
   {
-    for (std::size_t j = 0; j < this->Heights.size(); ++j)
+    const Vector heights = HeightsOf(*plan.Y, plan.G->Values, epsilon);
+    this->Heights = backend.Download(heights);
+    if (plan.Y->Dimension() > TreeAxes)
     {
-      this->Heights[j] += epsilon * std::log(plan.Y->HostWeights[j]);
+      this->Pairs.Add({ 0, plan.X->Size() }, { { 0, plan.Y->Size() } });
     }
-    this->Pairs = plan.Y->Dimension() > TreeAxes
-      ? AllPairs(plan.X->Size(), plan.Y->Size())
-      : Pruner(plan.Y->Tree, plan.G->Slopes)
-          .Select(backend.Host(), plan.X->Tree, this->Heights,
-            epsilon * (plan.Y->Unevenness - std::log(accuracy)));
+    else
+    {
+      TilePairs pairs;
+      Pruner(*plan.X, *plan.Y, plan.G->Slopes)
+        .Select({ .Heights = heights.Data(),
+                  .Depth = epsilon * (plan.Y->Unevenness() - std::log(accuracy)),
+                  .OwnRowsOnly = false },
+          pairs);
+      this->Pairs = pairs.Download(backend);
+    }
     for (const RowTile& tile : this->Pairs.Tiles)
     {
       for (int entry = tile.Entries.Begin; entry < tile.Entries.End; ++entry)
@@ -52,8 +58,8 @@ struct Partners
   void List(const Coupling& plan, const RowTile& tile, int i, int stride, double epsilon,
     double accuracy, std::vector<PlanEntry>& row) const
   {
-    const PointsView x = plan.X->Tree.View();
-    const PointsView y = plan.Y->Tree.View();
+    const PointsView x = plan.X->OnHost().View();
+    const PointsView y = plan.Y->OnHost().View();
     row.clear();
     double top = -HUGE_VAL;
     for (int skip = i % stride; row.empty(); skip = 0)
@@ -70,12 +76,12 @@ struct Partners
             score -= std::pow(x.Axis(d)[i] - y.Axis(d)[j], 2) / 2;
           }
           top = std::max(top, score);
-          row.push_back({ plan.X->Tree.Order[i], plan.Y->Tree.Order[j], score });
+          row.push_back({ plan.X->OnHost().Order[i], plan.Y->OnHost().Order[j], score });
         }
         skip = j - span.End;
       }
     }
-    const double floor = top + epsilon * (std::log(accuracy) - plan.Y->Unevenness);
+    const double floor = top + epsilon * (std::log(accuracy) - plan.Y->Unevenness());
     row.erase(
       std::remove_if(row.begin(), row.end(), [&](const PlanEntry& s) { return s.Mass < floor; }),
       row.end());
@@ -95,7 +101,7 @@ struct Partners
 std::vector<double> Matched(
   Backend& backend, const Sites& sites, const Potential& potential, double softness)
 {
-  std::vector<double> shares = sites.Tree.Unsort(backend.Download(potential.Values)).Values;
+  std::vector<double> shares = sites.OnHost().Unsort(backend.Download(potential.Values)).Values;
   for (double& share : shares)
   {
     share = std::exp(-softness * share);
@@ -104,11 +110,11 @@ std::vector<double> Matched(
 }
 }
 
-Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const Measure& source,
+Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const ResidentMeasure& source,
   const SinkhornOptions& options, const PlanRequest& request)
 {
   Coupling coupling = solution.OnPoints.Cross;
-  const std::vector<double> shift = solution.OnPoints.Shift;
+  const std::vector<double> shift = solution.OnPoints.Shift.OnHost;
   solution.OnPoints = {};
   Regularization regularization = solution.Settings;
   const double accuracy = options.Tolerance * PruningShare;
@@ -124,8 +130,8 @@ Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const Measure& so
     ChoosePrecision(regularization.Single ? Precision::Automatic : Precision::Double, *coupling.X,
       *coupling.Y, options.Tolerance / SingleMargin, regularization);
     const Coupling balanced =
-      SolveCross(backend, WithMass(backend, coupling.X, Translated(source, shift)), coupling.Y,
-        Copy(backend, *coupling.G), regularization,
+      SolveCross(backend, WithMass(backend, coupling.X, Translated(backend, source, shift)),
+        coupling.Y, Copy(backend, *coupling.G), regularization,
         StoppingRule::At(options.Tolerance / 2, options.MaximumIterations));
     coupling.G = balanced.G;
     coupling.F = std::make_shared<Potential>(
@@ -143,12 +149,11 @@ Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const Measure& so
   Plan plan(source.Size(), request);
   plan.Details = std::move(solution.Details);
   plan.Details.Set("PartnerStride", stride);
-  plan.Moves = coupling.X->Tree.Unsort(coupling.F->Slopes);
-  for (double& move : plan.Moves.Values)
-  {
-    move /= -regularization.Damping();
-  }
-  plan.Moves = Translated(Uniform(std::move(plan.Moves)), shift).Positions;
+  const int axes = source.Dimension();
+  const SharedVector moves = coupling.X->Unsort(coupling.F->Slopes, -1 / regularization.Damping());
+  plan.Moves =
+    Download(backend, Translated(backend, { moves, source.Weights, axes }, shift).Positions, axes);
+  const std::vector<double> weights = backend.Download(source.Weights);
   plan.Sent = Matched(backend, *coupling.X, *coupling.F, regularization.Softness);
   plan.Received = Matched(backend, *coupling.Y, *coupling.G, regularization.Softness);
 
@@ -167,9 +172,9 @@ Plan EntropicPlan(Backend& backend, SinkhornSolution solution, const Measure& so
         const int from = row[0].From;
         for (PlanEntry& entry : row)
         {
-          entry.Mass *= source.Weights[from] * plan.Sent[from];
+          entry.Mass *= weights[from] * plan.Sent[from];
         }
-        rows[from].assign(row.begin(), source.Weights[from] > 0 ? row.end() : row.begin());
+        rows[from].assign(row.begin(), weights[from] > 0 ? row.end() : row.begin());
       }
     });
   for (std::vector<PlanEntry>& row : rows)

@@ -23,14 +23,14 @@ constexpr double PruningMargin = 10;
 constexpr double RoundingMargin = 5;
 
 /// The cells' centroids, or the sites themselves if that saves little.
-SharedSites Coarsen(Backend& backend, const SharedSites& sites, double width)
+SharedSites Coarsen(const SharedSites& sites, double width)
 {
   constexpr int fewPoints = 128;
-  const PointsView points = sites->Tree.View();
-  const std::optional<VoxelGrid> grid = points.Count > fewPoints
-    ? Voxelize(points, width, WorthwhileShare * points.Count)
-    : std::nullopt;
-  return grid ? Cells(backend, *sites, grid->CellOf).Centroids : sites;
+  std::optional<VoxelGrid> grid =
+    sites->Size() > fewPoints ? Voxelize(*sites, width) : std::nullopt;
+  return grid && *grid->Count <= WorthwhileShare * sites->Size()
+    ? Cells(*sites, std::move(*grid)).Centroids
+    : sites;
 }
 }
 
@@ -44,8 +44,8 @@ Potential EpsilonScaling(Backend& backend, const SharedSites& x, const SharedSit
   for (int level = 2; SpanInCells * std::ldexp(blur, level) < span; ++level)
   {
     const double width = std::ldexp(blur, level);
-    rows.push_back(Coarsen(backend, rows.back(), width));
-    columns.push_back(Coarsen(backend, columns.back(), width));
+    rows.push_back(Coarsen(rows.back(), width));
+    columns.push_back(Coarsen(columns.back(), width));
   }
 
   Potential guess{ backend.Zeros(columns.back()->Size()), {} };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/GridForm.h"
 
+#include "Compute/Steps/Vectors.h"
 #include "Transport/Entropic/CellHessian.h"
 #include "Transport/Entropic/SampledError.h"
 
@@ -18,7 +19,7 @@ class GridSoftMin final : public SitesSoftMin
 {
 public:
   GridSoftMin(Backend& backend, SplineGrid& grid, const Sites& rows, const GridLayout& rowLayout,
-    const Sites& columns, const GridLayout& columnLayout, const std::vector<double>& slopes,
+    const Sites& columns, const GridLayout& columnLayout, const SharedVector& slopes,
     const Regularization& regularization, TiledSoftMin::Use use)
     : SitesSoftMin(backend, rows, columns, regularization)
     , Grid(grid)
@@ -31,16 +32,8 @@ public:
     }
     if (columnLayout.Loose)
     {
-      std::vector<double> looseSlopes;
-      for (std::size_t first = 0; first < slopes.size(); first += columns.Size())
-      {
-        for (const int j : columnLayout.LooseSites)
-        {
-          looseSlopes.push_back(slopes[first + j]);
-        }
-      }
-      this->FromLooseColumns.emplace(
-        backend, rows, *columnLayout.Loose, looseSlopes, regularization, use);
+      this->FromLooseColumns.emplace(backend, rows, *columnLayout.Loose,
+        this->AtLooseColumns(columns.ViewOf(slopes)), regularization, use);
     }
   }
 
@@ -49,26 +42,27 @@ public:
     Backend& device = this->Device;
     const double epsilon = this->Settings.Epsilon;
     const int axes = shifts != nullptr ? this->Rows.Dimension() : 0;
-    Vector heights = device.Allocate(g.Size());
-    device.Combine(heights, 1, g, epsilon, this->Columns.LogWeights);
-    device.Run(op::Fill{ out.Data(), -HUGE_VAL }, out.Size());
+    const Vector heights = HeightsOf(this->Columns, g, epsilon);
+    if (!this->ToLooseRows && !this->FromLooseColumns)
+    {
+      return this->Grid.Reduce(this->RowLayout, this->ColumnLayout, heights, out, shifts);
+    }
+    device.Each(out.Size(), op::Fill{ out.Data(), -HUGE_VAL });
     this->Grid.Reduce(this->RowLayout, this->ColumnLayout, heights, out, shifts);
 
-    const std::size_t looseRows = this->RowLayout.LooseSites.size();
+    const std::size_t looseRows = this->RowLayout.LooseSites.Size();
     Vector loose = device.Allocate(looseRows);
     Vector looseShifts = device.Allocate(looseRows * axes);
     if (this->ToLooseRows)
     {
       this->ToLooseRows->Reduce(g, loose, axes > 0 ? &looseShifts : nullptr);
     }
-    Vector rest = device.Allocate(out.Size());
+    Vector rest = device.Filled(out.Size(), HUGE_VAL);
     Vector restShifts = device.Allocate(out.Size() * axes);
-    device.Run(op::Fill{ rest.Data(), HUGE_VAL }, rest.Size());
+
     if (this->FromLooseColumns)
     {
-      const Buffer<int>& sites = this->ColumnLayout.LooseSitesOnCard;
-      const Vector part = device.Allocate(sites.Size());
-      device.Run(op::Take{ part.Data(), g.Data(), sites.Data() }, part.Size());
+      const Vector part = this->AtLooseColumns({ g.Data(), this->Columns.Size(), 1 });
       this->FromLooseColumns->ReduceBeside(out, part, rest, axes > 0 ? &restShifts : nullptr);
     }
     device.Run(
@@ -79,6 +73,15 @@ public:
   }
 
 private:
+  Vector AtLooseColumns(const PointsView& values) const
+  {
+    const Buffer<int>& sites = this->ColumnLayout.LooseSites;
+    Vector part = this->Device.Allocate(sites.Size() * values.Dimension);
+    this->Device.Each(
+      sites.Size(), op::Take{ part.Data(), static_cast<int>(sites.Size()), values, sites.Data() });
+    return part;
+  }
+
   SplineGrid& Grid;
   const GridLayout& RowLayout;
   const GridLayout& ColumnLayout;
@@ -103,19 +106,19 @@ const GridLayout& GridForm::LayoutOf(const SharedSites& sites)
 }
 
 std::unique_ptr<SitesSoftMin> GridForm::SoftMin(const SharedSites& rows, const SharedSites& columns,
-  const std::vector<double>& slopes, const Regularization& regularization, TiledSoftMin::Use use)
+  const SharedVector& slopes, const Regularization& regularization, TiledSoftMin::Use use)
 {
   return std::make_unique<GridSoftMin>(this->Device, this->Grid, *rows, this->LayoutOf(rows),
     *columns, this->LayoutOf(columns), slopes, regularization, use);
 }
 
 std::unique_ptr<HessianModel> GridForm::Hessian(const SharedSites& rows, const SharedSites& columns,
-  const std::vector<double>& rowSlopes, const std::vector<double>& columnSlopes,
+  const SharedVector& rowSlopes, const SharedVector& columnSlopes,
   const Regularization& regularization)
 {
   return std::make_unique<CellHessian>(this->Device,
-    CellHessian::Side{ *rows, rowSlopes, this->LayoutOf(rows).LooseSites },
-    CellHessian::Side{ *columns, columnSlopes, this->LayoutOf(columns).LooseSites },
+    CellHessian::Side{ *rows, rowSlopes, this->LayoutOf(rows).LooseIndex.Data() },
+    CellHessian::Side{ *columns, columnSlopes, this->LayoutOf(columns).LooseIndex.Data() },
     regularization);
 }
 
@@ -123,21 +126,22 @@ Shortfall GridForm::Error(const Divergence& plans, const Regularization& regular
 {
   const Sites& x = *plans.Cross.X;
   const auto sample = std::make_shared<const Sites>(
-    this->Device, Uniform(x.Part(SystematicSample(x.HostWeights, SampledRows)).Positions));
+    this->Device, x.Sample(SystematicSample(this->Device, x.Weights, SampledRows)));
   Regularization inDouble = regularization;
   inDouble.Single = false;
   const auto velocity = [&](KernelForm& form)
   {
-    std::vector<double> slopes =
-      form.Extend(sample, plans.SelfX.Y, *plans.SelfX.G, inDouble).Slopes;
+    const Potential within = form.Extend(sample, plans.SelfX.Y, *plans.SelfX.G, inDouble);
     const Potential across = form.Extend(sample, plans.Cross.Y, *plans.Cross.G, inDouble);
-    std::transform(
-      slopes.begin(), slopes.end(), across.Slopes.begin(), slopes.begin(), std::minus<>());
-    return slopes;
+    const Vector gaps = this->Device.Allocate(within.Slopes.Size());
+    this->Device.Each(
+      gaps.Size(), op::Combine{ gaps.Data(), 1, within.Slopes.Data(), -1, across.Slopes.Data() });
+    return this->Device.Fetch(gaps.Data(), gaps.Size());
   };
   KernelForm pairs(this->Device);
-  const std::vector<double> exact = velocity(pairs);
-  const std::vector<double> onGrid = velocity(*this);
+  const auto overPairs = velocity(pairs);
+  const std::vector<double> onGrid = *velocity(*this);
+  const std::vector<double>& exact = *overPairs;
   double square = 0;
   double along = 0;
   for (std::size_t k = 0; k < exact.size(); ++k)

@@ -13,11 +13,11 @@ public:
   GridForm(Backend& backend, const BrickRegion& region, int dimension, double epsilon);
 
   std::unique_ptr<SitesSoftMin> SoftMin(const SharedSites& rows, const SharedSites& columns,
-    const std::vector<double>& slopes, const Regularization& regularization,
+    const SharedVector& slopes, const Regularization& regularization,
     TiledSoftMin::Use use) override;
 
   std::unique_ptr<HessianModel> Hessian(const SharedSites& rows, const SharedSites& columns,
-    const std::vector<double>& rowSlopes, const std::vector<double>& columnSlopes,
+    const SharedVector& rowSlopes, const SharedVector& columnSlopes,
     const Regularization& regularization) override;
 
   /// What the grid leaves in plans that were solved on it, from exact sums at a sample of the rows.

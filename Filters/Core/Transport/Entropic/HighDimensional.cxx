@@ -44,7 +44,7 @@ SharedSites Sample(
   {
     return sites;
   }
-  const std::vector<double>& weights = sites->HostWeights;
+  const std::span<const double> weights = sites->OnHost().Weights;
   Measure sample{ Points(0, sites->Dimension()), {} };
   for (int first = 0; first < sites->Size(); first += stride)
   {
@@ -54,7 +54,7 @@ SharedSites Sample(
     sample.Weights.push_back(std::accumulate(begin, end, 0.0));
     for (int d = 0; d < sites->Dimension(); ++d)
     {
-      sample.Positions.Values.push_back(sites->Tree.View().Axis(d)[i]);
+      sample.Positions.Values.push_back(sites->OnHost().View().Axis(d)[i]);
     }
     if (chosen != nullptr)
     {
@@ -66,8 +66,8 @@ SharedSites Sample(
 
 double Mean(const Sites& sites, int axis)
 {
-  return std::inner_product(
-           sites.HostWeights.begin(), sites.HostWeights.end(), sites.Tree.View().Axis(axis), 0.0) /
+  return std::inner_product(sites.OnHost().Weights.begin(), sites.OnHost().Weights.end(),
+           sites.OnHost().View().Axis(axis), 0.0) /
     sites.Mass;
 }
 
@@ -87,15 +87,16 @@ double CostSpread(const Sites& x, const Sites& y)
     const double means[2] = { Mean(x, d), Mean(y, d) };
     for (std::size_t k = 0; k < pairs.size(); ++k)
     {
-      products[k] += (x.Tree.View().Axis(d)[pairs[k][0]] - means[0]) *
-        (y.Tree.View().Axis(d)[pairs[k][1]] - means[1]);
+      products[k] += (x.OnHost().View().Axis(d)[pairs[k][0]] - means[0]) *
+        (y.OnHost().View().Axis(d)[pairs[k][1]] - means[1]);
     }
   }
   double sum = 0;
   double mass = 0;
   for (std::size_t k = 0; k < pairs.size(); ++k)
   {
-    const double weight = x.HostWeights[pairs[k][0]] / x.Mass + y.HostWeights[pairs[k][1]] / y.Mass;
+    const double weight =
+      x.OnHost().Weights[pairs[k][0]] / x.Mass + y.OnHost().Weights[pairs[k][1]] / y.Mass;
     sum += weight * products[k] * products[k];
     mass += weight;
   }
@@ -118,15 +119,15 @@ Coupling Diagonal(Backend& backend, const SharedSites& sites, const Regularizati
 }
 }
 
-HighDimensionalSinkhorn::HighDimensionalSinkhorn(
-  Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options)
+HighDimensionalSinkhorn::HighDimensionalSinkhorn(Backend& backend, const ResidentMeasure& target,
+  Precision precision, const SinkhornOptions& options)
   : Device(backend)
   , Options(options)
   , Wanted(precision)
   , Settings{ .Epsilon = options.Blur * options.Blur, .Softness = options.Softness() }
   , Target(std::make_shared<Sites>(backend, target))
-  , TargetCentroid(Centroid(target))
-  , Goal(target, options)
+  , TargetCentroid(*Centroid(backend, target))
+  , Goal(backend, target, options)
   , History(backend)
   , TargetSelf(Diagonal(backend, this->Target, this->Settings))
 {
@@ -174,13 +175,13 @@ std::optional<Vector> HighDimensionalSinkhorn::GuessCoincidence(const Divergence
   double mean = 0;
   for (int k = 0; k < few->Size(); ++k)
   {
-    gaps[k] -= f[chosen[few->Tree.Order[k]]];
-    mean += this->Settings.Softness == 0 ? gaps[k] * few->HostWeights[k] / few->Mass : 0;
+    gaps[k] -= f[chosen[few->OnHost().Order[k]]];
+    mean += this->Settings.Softness == 0 ? gaps[k] * few->OnHost().Weights[k] / few->Mass : 0;
   }
   double error = 0;
   for (int k = 0; k < few->Size(); ++k)
   {
-    error += std::abs(gaps[k] - mean) * few->HostWeights[k] / few->Mass;
+    error += std::abs(gaps[k] - mean) * few->OnHost().Weights[k] / few->Mass;
   }
   return error < GoodGuess * this->Settings.Epsilon ? std::optional(std::move(guess))
                                                     : std::nullopt;
@@ -279,7 +280,7 @@ void HighDimensionalSinkhorn::SolvePlans(Divergence& plans)
     solve(plans.Cross, true, 0.3, 1);
 
     // The divergence shows how near the clouds are, and so what it takes to resolve them.
-    const Shortfall size = SizeOf(device, plans, settings);
+    const Shortfall size = *SizeOf(device, plans, settings);
     const double residual =
       std::max({ plans.Cross.Residual, plans.SelfX.Residual, plans.SelfY.Residual });
     const double rounding =
@@ -302,11 +303,11 @@ void HighDimensionalSinkhorn::SolvePlans(Divergence& plans)
   }
 }
 
-SinkhornSolution HighDimensionalSinkhorn::Solve(const Measure& source)
+SinkhornSolution HighDimensionalSinkhorn::Solve(const ResidentMeasure& source)
 {
   Backend& device = this->Device;
-  const std::vector<double> shift = CenteringShift(source, this->TargetCentroid, this->Options);
-  const Measure moved = Translated(source, shift);
+  const Translation shift = CenteringShift(device, source, this->TargetCentroid, this->Options);
+  const ResidentMeasure moved = Translated(device, source, shift.OnHost);
   const auto all = std::make_shared<const Sites>(device, moved);
   const SharedSites x = WithMass(device, all, moved);
   this->History.Follow(moved, this->Options.Blur);

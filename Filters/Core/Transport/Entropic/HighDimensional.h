@@ -13,10 +13,10 @@ namespace monge
 class HighDimensionalSinkhorn
 {
 public:
-  HighDimensionalSinkhorn(
-    Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options);
+  HighDimensionalSinkhorn(Backend& backend, const ResidentMeasure& target, Precision precision,
+    const SinkhornOptions& options);
 
-  SinkhornSolution Solve(const Measure& source);
+  SinkhornSolution Solve(const ResidentMeasure& source);
 
 private:
   /// To ever tighter tolerances, until the cross plan's Bound, which covers all three, will do.

@@ -6,15 +6,15 @@
 namespace monge
 {
 std::unique_ptr<SitesSoftMin> KernelForm::SoftMin(const SharedSites& rows,
-  const SharedSites& columns, const std::vector<double>& slopes,
-  const Regularization& regularization, TiledSoftMin::Use use)
+  const SharedSites& columns, const SharedVector& slopes, const Regularization& regularization,
+  TiledSoftMin::Use use)
 {
   return std::make_unique<TiledSoftMin>(this->Device, *rows, *columns, slopes, regularization, use);
 }
 
 std::unique_ptr<HessianModel> KernelForm::Hessian(const SharedSites& rows,
-  const SharedSites& columns, const std::vector<double>& rowSlopes,
-  const std::vector<double>& columnSlopes, const Regularization& regularization)
+  const SharedSites& columns, const SharedVector& rowSlopes, const SharedVector& columnSlopes,
+  const Regularization& regularization)
 {
   return std::make_unique<PlanHessian>(
     this->Device, *rows, *columns, rowSlopes, columnSlopes, regularization);

@@ -20,10 +20,10 @@ public:
   KernelForm& operator=(const KernelForm&) = delete;
 
   virtual std::unique_ptr<SitesSoftMin> SoftMin(const SharedSites& rows, const SharedSites& columns,
-    const std::vector<double>& slopes, const Regularization& regularization, TiledSoftMin::Use use);
+    const SharedVector& slopes, const Regularization& regularization, TiledSoftMin::Use use);
 
   virtual std::unique_ptr<HessianModel> Hessian(const SharedSites& rows, const SharedSites& columns,
-    const std::vector<double>& rowSlopes, const std::vector<double>& columnSlopes,
+    const SharedVector& rowSlopes, const SharedVector& columnSlopes,
     const Regularization& regularization);
 
   /// The c-transform of `g` at any rows.

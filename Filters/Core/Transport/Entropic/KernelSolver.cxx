@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/KernelSolver.h"
 
+#include "Compute/Steps/Duals.h"
+#include "Compute/Steps/Vectors.h"
 #include "Transport/Entropic/PlanHessian.h"
 #include "Transport/Entropic/StoredKernel.h"
 
@@ -152,8 +154,8 @@ KernelSolver::Checked KernelSolver::Check(Vector g, bool withSlopes)
 double KernelSolver::SymmetricValueOf(const Vector& g, Vector soft) const
 {
   this->Device.Combine(soft, this->Settings.Damping(), soft, 0, soft);
-  return CTransformTerm(this->Device, this->X.AsMarginal(), soft, this->Settings) +
-    DualTerm(this->Device, this->X.AsMarginal(), g, this->Settings.Softness);
+  return *(CTransformTerm(this->Device, this->X.AsMarginal(), soft, this->Settings) +
+    DualTerm(this->Device, this->X.AsMarginal(), g, this->Settings.Softness));
 }
 
 DualSolution KernelSolver::Solve(
@@ -255,7 +257,7 @@ double KernelSolver::SlopeAlong(const Checked& plan, const std::vector<double>& 
   std::vector<double> gradient(step.size());
   std::vector<double> scaling(step.size());
   const op::SemiDualGradient differentiate{ gradient.data(), scaling.data(),
-    columns.Potential.data(), columns.SoftMin.data(), this->Y.HostWeights.data(),
+    columns.Potential.data(), columns.SoftMin.data(), this->Y.OnHost().Weights.data(),
     this->Settings.Epsilon, this->Settings.Softness };
   Totals totals;
   for (int j = 0; j < this->Y.Size(); ++j)
@@ -347,13 +349,22 @@ DualSolution KernelSolver::SolveInRounds(
 DualSolution KernelSolver::Solve(Vector g, double tolerance, int maximumIterations, Potential* rows)
 {
   this->Solution.reset();
-  const std::vector<double> heights = HeightsOf(this->Device, this->Y, g, this->Settings.Epsilon);
-  const Sharpness sharpness(this->X, this->Y, heights, this->Settings.Epsilon);
-  // A point that is alone in its row has nothing to solve.
-  const bool alone = this->IsSymmetric() && sharpness.CountWithin(-std::log(tolerance)) <= 1;
-  DualSolution dual = this->IsWide(sharpness, tolerance)
-    ? this->SolveDensely(std::move(g), tolerance, maximumIterations)
-    : this->SolveInRounds(std::move(g), tolerance, maximumIterations, rows != nullptr, alone);
+  DualSolution dual;
+  if (!this->Device.UsesHostMemory())
+  {
+    dual = this->SolveDensely(std::move(g), tolerance, maximumIterations);
+  }
+  else
+  {
+    const std::vector<double> heights = HeightsOf(this->Device, this->Y, g, this->Settings.Epsilon);
+    const Sharpness sharpness(this->X, this->Y, heights, this->Settings.Epsilon);
+
+    // A point that is alone in its row has nothing to solve.
+    const bool alone = this->IsSymmetric() && sharpness.CountWithin(-std::log(tolerance)) <= 1;
+    dual = this->IsWide(sharpness, tolerance)
+      ? this->SolveDensely(std::move(g), tolerance, maximumIterations)
+      : this->SolveInRounds(std::move(g), tolerance, maximumIterations, rows != nullptr, alone);
+  }
   if (rows != nullptr)
   {
     *rows = this->Solution && this->Solution->WithSlopes
@@ -383,7 +394,7 @@ std::vector<PlanEntry> KernelSolver::Entries(const Vector& g, double tolerance)
   {
     for (const auto& [j, cost] : this->Support[i])
     {
-      entries.push_back({ this->X.Tree.Order[i], this->Y.Tree.Order[j],
+      entries.push_back({ this->X.OnHost().Order[i], this->Y.OnHost().Order[j],
         std::exp((rows.Heights[i] + columns.Heights[j] - cost) / epsilon) });
     }
   }

@@ -11,7 +11,8 @@ namespace monge
 ///
 /// A wide plan is solved on its StoredKernel, if that fits. Any other takes rounds: the sums over
 /// all pairs check it, and a SparseKernel made there is solved for the next step. If rounds stall,
-/// the solve goes on with all pairs. Either way, the Residual is that of all pairs.
+/// the solve goes on with all pairs. Either way, the Residual is that of all pairs. Those kernels
+/// are the host's, so a GPU takes all pairs throughout, as matrix products.
 class KernelSolver
 {
 public:

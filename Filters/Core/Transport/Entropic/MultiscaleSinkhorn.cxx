@@ -36,14 +36,14 @@ constexpr double SlowPreference = 8;
 constexpr double StartAccuracy = 1e-2;
 }
 
-MultiscaleSinkhorn::MultiscaleSinkhorn(
-  Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options)
+MultiscaleSinkhorn::MultiscaleSinkhorn(Backend& backend, const ResidentMeasure& target,
+  Precision precision, const SinkhornOptions& options)
   : Device(backend)
   , Options(options)
   , TilePairs(backend)
   , Solver(backend, target, precision, options)
   , Target(std::make_shared<Sites>(backend, target))
-  , TargetCentroid(Centroid(target))
+  , TargetCentroid(*Centroid(backend, target))
   , TargetStages(this->MakeStages(this->Target))
 {
 }
@@ -52,8 +52,7 @@ MultiscaleSinkhorn::Stages MultiscaleSinkhorn::MakeStages(const SharedSites& poi
 {
   const auto coarse =
     std::make_shared<Blocks>(this->Device, points, FirstBlockWidth * this->Options.Blur);
-  return { coarse,
-    std::make_shared<Blocks>(coarse->Split(this->Device, std::vector(coarse->List.size(), 1))) };
+  return { coarse, std::make_shared<Blocks>(coarse->Split(this->Device)) };
 }
 
 bool MultiscaleSinkhorn::Lasts(const SharedSites& target) const
@@ -62,10 +61,11 @@ bool MultiscaleSinkhorn::Lasts(const SharedSites& target) const
     target == this->TargetStages.Fine->StandIns();
 }
 
-SinkhornSolution MultiscaleSinkhorn::Solve(const Measure& source)
+SinkhornSolution MultiscaleSinkhorn::Solve(const ResidentMeasure& source)
 {
-  const std::vector<double> shift = CenteringShift(source, this->TargetCentroid, this->Options);
-  const Measure moved = Translated(source, shift);
+  const Translation shift =
+    CenteringShift(this->Device, source, this->TargetCentroid, this->Options);
+  const ResidentMeasure moved = Translated(this->Device, source, shift.OnHost);
   Source sites{ .All = std::make_shared<const Sites>(this->Device, moved) };
   sites.Massive = WithMass(this->Device, sites.All, moved);
   this->Solver.Follow(moved, shift, *sites.All, *this->Target);
@@ -117,8 +117,7 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
   }
 
   AdaptiveBlocks x(stages.Coarse, this->Options.Blur);
-  AdaptiveBlocks y(
-    this->TargetStages.Coarse, this->Options.Blur, std::ranges::min(points->HostWeights));
+  AdaptiveBlocks y(this->TargetStages.Coarse, this->Options.Blur, points->LeastWeight());
   Divergence solved;
   {
     const Context::Stage stage(device.Host(), 0, 0.3);
@@ -132,8 +131,7 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     device.Host().Progress(1 - 0.7 * std::pow(0.6, round));
     const double cost = PairCost(*x.StandIns(), *y.StandIns(), this->Options.Blur);
     const bool isSlow = round == 0 &&
-      SizeOf(device, solved, settings).SquaredVelocity <
-        SlowSpeed * SlowSpeed * settings.Epsilon * points->Mass;
+      this->Solver.Size().SquaredVelocity < SlowSpeed * SlowSpeed * settings.Epsilon * points->Mass;
     const double rivalCost = GridPreference * cost * (isSlow ? SlowPreference : 1);
     if (std::optional<Divergence> plans = this->SolveOnGrid(source, solved, rivalCost))
     {
@@ -146,12 +144,12 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
       return this->WithMassless(this->TilePairs, solved, source);
     }
 
+    const Later<double> errorX = x.Compare(guess.Velocity(settings), solved.Velocity(settings));
+    const double errorY =
+      *y.Compare(guess.Reversed().Velocity(settings), solved.Reversed().Velocity(settings));
     const Shortfall allowed =
-      this->Solver.Promised().Allowance(Promise::ResolutionShare, SizeOf(device, solved, settings));
-    Shortfall error{ std::abs(solved.Value(settings) - guess.Value(settings)) / LossGain,
-      x.Compare(guess.Velocity(device, settings), solved.Velocity(device, settings)) };
-    const double errorY = y.Compare(
-      guess.Reversed().Velocity(device, settings), solved.Reversed().Velocity(device, settings));
+      this->Solver.Promised().Allowance(Promise::ResolutionShare, this->Solver.Size());
+    Shortfall error{ std::abs(solved.Value(settings) - guess.Value(settings)) / LossGain, *errorX };
     const auto refine = [&]
     {
       const double budget = error.Value <= allowed.Value
@@ -167,9 +165,9 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     }
 
     Divergence plans = this->Carry(solved, points, this->Target);
-    error.SquaredVelocity = x.FindTears(solved.Cross.F->Slopes, *points, plans.Cross.F->Slopes) +
-      y.FindTears(solved.Cross.G->Slopes, *this->Target, plans.Cross.G->Slopes) /
-        TargetErrorDiscount;
+    error.SquaredVelocity = *(x.FindTears(solved.Cross.F->Slopes, *points, plans.Cross.F->Slopes) +
+      1 / TargetErrorDiscount *
+        y.FindTears(solved.Cross.G->Slopes, *this->Target, plans.Cross.G->Slopes));
     error.Value =
       std::max(error.Value, std::abs(plans.Value(settings) - solved.Value(settings)) / CarryGain);
     if (!IsWithin(error, allowed) && refine())
@@ -185,7 +183,7 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     }
 
     // Blocks of few points gain less by a halving than the estimates take them to.
-    const double sampled = SampleMargin * SampledError(device, plans, settings);
+    const double sampled = SampleMargin * *SampledError(device, plans, settings);
     const double estimated = std::max(x.Unresolved(), y.Unresolved());
     error.SquaredVelocity = std::max(error.SquaredVelocity, sampled);
     if (sampled > allowed.SquaredVelocity && estimated > 0)
@@ -213,8 +211,8 @@ std::optional<Divergence> MultiscaleSinkhorn::SolveOnGrid(
   {
     return std::nullopt;
   }
-  const BrickRegion region = ChooseRegion(this->Device, *x, *y, rough.Cross, settings,
-    GridSpacing(this->Options.Blur, this->Options.Tolerance));
+  const BrickRegion region = ChooseRegion(
+    *x, *y, rough.Cross, settings, GridSpacing(this->Options.Blur, this->Options.Tolerance));
   if (region.Cost > rivalCost)
   {
     return std::nullopt;
@@ -229,8 +227,8 @@ std::optional<Divergence> MultiscaleSinkhorn::SolveOnGrid(
   Divergence plans = this->Solver.Solve({ .Form = grid, .X = x, .Y = y, .Guess = &guess });
   this->StandIns = x->Size() + y->Size();
   const Shortfall error = grid.Error(plans, settings);
-  const Shortfall allowed = this->Solver.Promised().Allowance(
-    Promise::ResolutionShare, SizeOf(this->Device, plans, settings));
+  const Shortfall allowed =
+    this->Solver.Promised().Allowance(Promise::ResolutionShare, this->Solver.Size());
   this->GridHasFailed = !plans.Cross.Converged || !IsWithin(error, allowed);
   if (this->GridHasFailed)
   {

@@ -25,10 +25,10 @@ struct SinkhornSolution
 class MultiscaleSinkhorn
 {
 public:
-  MultiscaleSinkhorn(
-    Backend& backend, const Measure& target, Precision precision, const SinkhornOptions& options);
+  MultiscaleSinkhorn(Backend& backend, const ResidentMeasure& target, Precision precision,
+    const SinkhornOptions& options);
 
-  SinkhornSolution Solve(const Measure& source);
+  SinkhornSolution Solve(const ResidentMeasure& source);
 
 private:
   /// The first two resolutions of a cloud, which do not depend on the other cloud.

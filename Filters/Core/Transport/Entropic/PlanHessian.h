@@ -13,27 +13,24 @@ class PlanHessian final : public HessianModel
 {
 public:
   /// The slopes are rough, or empty.
-  PlanHessian(Backend& backend, const Sites& rows, const Sites& columns,
-    std::vector<double> rowSlopes, std::vector<double> columnSlopes,
-    const Regularization& regularization);
+  PlanHessian(Backend& backend, const Sites& rows, const Sites& columns, SharedVector rowSlopes,
+    SharedVector columnSlopes, const Regularization& regularization);
 
   void Refit(const Iterate& at) override;
   void Precondition(const Iterate& at, Vector& gradient) override;
-  Shortfall Estimate(const Iterate& at) override;
+  Later<Shortfall> Estimate(const Iterate& at) override;
 
 private:
-  /// The nodes' potentials, in units of eps.
-  std::vector<double> NodePotentials(const Iterate& at) const;
-  Network NetworkAt(const std::vector<double>& potentials, std::vector<double> demands) const;
+  void FillNetwork(const Iterate& at, const double* gradient);
 
   Backend& Device;
   const Sites& Rows;
   const Sites& Columns;
-  std::vector<double> RowSlopes;
-  std::vector<double> ColumnSlopes;
+  SharedVector RowSlopes;
+  SharedVector ColumnSlopes;
   Regularization Settings;
-  std::vector<double> Masses; ///< By node.
   PlanSample Sample;
+  Network Net;
   std::unique_ptr<SecantMultigrid> Multigrid;
 };
 }

@@ -25,13 +25,13 @@ constexpr std::size_t BulkSample = 2048;
 constexpr double SelfVelocityError = 0.3;
 }
 
-Promise::Promise(const Measure& target, const SinkhornOptions& options)
+Promise::Promise(Backend& backend, const ResidentMeasure& target, const SinkhornOptions& options)
   : Tolerance(options.Tolerance)
-  , Mass(monge::Mass(target))
+  , Mass(target.Mass)
 {
   // Under heavy tails the Extent says nothing of most points.
-  const double bulk =
-    std::min(Extent(target), Extent(WithoutOutliers(Strided(target, BulkSample))));
+  const double bulk = std::min(Extent(backend, target),
+    Extent(WithoutOutliers(Subset(backend, target, Strided(target.Size(), BulkSample)))));
   const double speed = std::max(LeastSpeed * this->Tolerance * bulk,
     VelocityRounding * options.Blur / (VelocityPerTolerance * this->Tolerance));
   const double rounding =
@@ -55,7 +55,7 @@ double Promise::VelocityError(const Shortfall& size) const
 Report Promise::Certify(
   Backend& backend, const Divergence& plans, const Regularization& settings) const
 {
-  const Shortfall size = SizeOf(backend, plans, settings);
+  const Shortfall size = *SizeOf(backend, plans, settings);
   const Shortfall allowed = this->Allowance(1, size);
   const Shortfall& bound = plans.Cross.Bound;
   const double residual = plans.Cross.Residual;
@@ -96,19 +96,16 @@ Shortfall SelfTermError(const Divergence& plans, const Regularization& regulariz
   return { own + scale * std::pow(plans.SelfY.Residual, 2), own };
 }
 
-Shortfall SizeOf(Backend& backend, const Divergence& plans, const Regularization& regularization)
+Later<Shortfall> SizeOf(
+  Backend& backend, const Divergence& plans, const Regularization& regularization)
 {
-  const std::vector<double>& weights = plans.Cross.X->HostWeights;
-  const std::vector<double> velocity = plans.Velocity(backend, regularization);
-  Shortfall size{ .Value = std::max(plans.Value(regularization), 0.0) };
-  for (std::size_t first = 0; first < velocity.size(); first += weights.size())
-  {
-    for (std::size_t i = 0; i < weights.size(); ++i)
-    {
-      size.SquaredVelocity += weights[i] * velocity[first + i] * velocity[first + i];
-    }
-  }
-  return size;
+  const Sites& x = *plans.Cross.X;
+  return backend
+    .Reduce(x.Size(), op::SquaredVelocity{ plans.Field(regularization), x.Weights.Data() })
+    .Then(
+      [plans, regularization](const Totals& square) {
+        return Shortfall{ std::max(plans.Value(regularization), 0.0), square.Sum[0] };
+      });
 }
 
 Shortfall operator+(const Shortfall& a, const Shortfall& b)

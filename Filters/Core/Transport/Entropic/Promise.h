@@ -16,7 +16,7 @@ public:
   static constexpr double SolverShare = 0.2;
   static constexpr double ResolutionShare = 0.6;
 
-  Promise(const Measure& target, const SinkhornOptions& options);
+  Promise(Backend& backend, const ResidentMeasure& target, const SinkhornOptions& options);
 
   /// A share of the promise for a loss, and a squared velocity summed over the mass.
   Shortfall Allowance(double share, const Shortfall& size) const;
@@ -35,7 +35,8 @@ private:
 };
 
 /// The loss of some plans, and their squared velocity summed over the mass.
-Shortfall SizeOf(Backend& backend, const Divergence& plans, const Regularization& regularization);
+Later<Shortfall> SizeOf(
+  Backend& backend, const Divergence& plans, const Regularization& regularization);
 
 /// A bound on what the self terms' residuals leave.
 Shortfall SelfTermError(const Divergence& plans, const Regularization& regularization);

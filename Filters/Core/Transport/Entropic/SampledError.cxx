@@ -1,62 +1,36 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/SampledError.h"
 
-#include <numeric>
-
 namespace monge
 {
 namespace
 {
 constexpr int SampledRows = 64;
+}
 
-/// They sum to 1: half by mass, and half by kinetic energy, which finds the few that travel far.
-std::vector<double> Chances(const Sites& x, const std::vector<double>& velocity)
+Buffer<int> SystematicSample(Backend& backend, const Vector& shares, int count)
 {
-  std::vector<double> chances(x.Size());
-  for (std::size_t first = 0; first < velocity.size(); first += chances.size())
+  std::vector<double> places(count);
+  for (int k = 0; k < count; ++k)
   {
-    for (int i = 0; i < x.Size(); ++i)
-    {
-      chances[i] += x.HostWeights[i] * velocity[first + i] * velocity[first + i];
-    }
+    places[k] = (k + 0.5) / count;
   }
-  const double energy = std::accumulate(chances.begin(), chances.end(), 0.0);
-  for (int i = 0; i < x.Size(); ++i)
-  {
-    const double byMass = x.HostWeights[i] / x.Mass;
-    chances[i] = (byMass + (energy > 0 ? chances[i] / energy : byMass)) / 2;
-  }
-  return chances;
-}
+  return PickByWeight(backend, shares.Data(), static_cast<int>(shares.Size()), places);
 }
 
-std::vector<int> SystematicSample(const std::vector<double>& shares, int count)
-{
-  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  std::vector<int> picked;
-  double sum = 0;
-  for (int i = 0; i < static_cast<int>(shares.size()); ++i)
-  {
-    sum += shares[i];
-    while (sum * count > (static_cast<double>(picked.size()) + 0.5) * total)
-    {
-      picked.push_back(i);
-    }
-  }
-  return picked;
-}
-
-double SampledError(Backend& backend, const Divergence& plans, const Regularization& regularization)
+Later<double> SampledError(
+  Backend& backend, const Divergence& plans, const Regularization& regularization)
 {
   const Sites& x = *plans.Cross.X;
-  const std::vector<double> rough = plans.Velocity(backend, regularization);
-  const std::vector<double> chances = Chances(x, rough);
-  const std::vector<int> picked = SystematicSample(chances, SampledRows);
-  if (picked.empty())
-  {
-    return HUGE_VAL; // The velocity is not finite.
-  }
-  const auto sample = std::make_shared<const Sites>(backend, Uniform(x.Part(picked).Positions));
+  const op::VelocityField rough = plans.Field(regularization);
+  const Buffer<Totals> energy = backend.Allocate<Totals>(1);
+  backend.Reduce(x.Size(), op::SquaredVelocity{ rough, x.Weights.Data() }, energy.Data());
+  const Vector chances = backend.Allocate(x.Size());
+  backend.Each(x.Size(),
+    op::SamplingChances{ rough, x.Weights.Data(), x.Mass, energy.Data(), chances.Data() });
+  const Buffer<int> picked = SystematicSample(backend, chances, SampledRows);
+
+  const auto sample = std::make_shared<const Sites>(backend, x.Sample(picked));
   Regularization inDouble = regularization;
   inDouble.Single = false;
   Divergence onSample = plans;
@@ -65,14 +39,11 @@ double SampledError(Backend& backend, const Divergence& plans, const Regularizat
     plan->X = sample;
     plan->F = std::make_shared<Potential>(Extend(backend, *sample, *plan->Y, *plan->G, inDouble));
   }
-  const std::vector<double> exact = onSample.Velocity(backend, regularization);
-  double error = 0;
-  for (std::size_t k = 0; k < exact.size(); ++k)
-  {
-    const int i = picked[sample->Tree.Order[k % picked.size()]];
-    const double gap = rough[k / picked.size() * x.Size() + i] - exact[k];
-    error += x.HostWeights[i] * gap * gap / (SampledRows * chances[i]);
-  }
-  return error;
+  const SharedVector exact = onSample.Velocity(regularization);
+  return backend
+    .Reduce(SampledRows,
+      op::SampledSquaredError{ rough, sample->ViewOf(exact), sample->Order.Data(), picked.Data(),
+        x.Weights.Data(), chances.Data() })
+    .Then([](const Totals& error) { return std::isnan(error.Sum[0]) ? HUGE_VAL : error.Sum[0]; });
 }
 }

@@ -5,11 +5,11 @@
 
 namespace monge
 {
-/// The sites at `count` even steps through the running sum of `shares`. Some may repeat.
-std::vector<int> SystematicSample(const std::vector<double>& shares, int count);
+/// The sites at `count` even steps through the running sum of their `shares`. Some may repeat.
+Buffer<int> SystematicSample(Backend& backend, const Vector& shares, int count);
 
 /// The squared error, summed over the mass, that stand-ins have left in the velocity of plans that
 /// were carried to the points. It is measured at a sample of the source, by sums over the points.
-double SampledError(
+Later<double> SampledError(
   Backend& backend, const Divergence& plans, const Regularization& regularization);
 }

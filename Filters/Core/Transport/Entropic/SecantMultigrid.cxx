@@ -2,365 +2,263 @@
 #include "Transport/Entropic/SecantMultigrid.h"
 
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace monge
 {
 namespace
 {
-/// Two nodes may pair along an edge with this share of the weight of either's heaviest.
-constexpr double StrongShare = 0.5;
+using op::PassKind;
+
 /// A level is visited twice if it has this many times fewer edges than the last that was, which
 /// keeps a cycle's cost linear.
 constexpr double AcceleratedShrinkage = 3;
-/// The largest drop along a group's edges. Pairs that pruning has left out begin to count past it.
-constexpr double LargestDrop = 12;
-/// A demand that is only noise asks for a drop of at most one over this.
-constexpr double NoiseMargin = 10;
-/// Edges that carry this many times less than is demanded say nothing of how far it must travel.
-constexpr double StrandedRatio = 1e4;
 
-double Dot(const std::vector<double>& x, const std::vector<double>& y)
+/// Each pairs about half of the nodes that can still pair.
+constexpr int Handshakes = 4;
+
+/// Far more than a graph takes, unless its weights are not numbers.
+constexpr std::size_t MostLevels = 100;
+
+/// It smooths best the upper half of a spectrum that ends at 2.
+constexpr double JacobiDamping = 2.0 / 3;
+
+/// In nodes. A level of up to twice the least is one chunk.
+constexpr int LeastChunk = 256;
+constexpr int MostChunks = 512;
+
+/// The levels that are made before their sizes are read. Each takes the memory of the first.
+int LevelsAtOnce(int edges)
 {
-  return std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0);
+  return edges > 2'000'000 ? 1 : (edges > 100'000 ? 3 : 5);
 }
 
-std::vector<double> Degrees(
-  const LowerGraph& graph, const std::vector<double>& weights, std::vector<double> grounds)
+op::Pass PassOf(PassKind kind, int depth, bool continues = false)
 {
-  for (int high = 0; high < graph.Size(); ++high)
+  return { kind, static_cast<unsigned char>(depth), continues };
+}
+}
+
+SecantMultigrid::SecantMultigrid(Backend& backend, const Graph& graph, Network& network)
+  : Device(backend)
+{
+  op::GraphSize known{ graph.Size(), static_cast<int>(graph.Others.Size()) };
+  const Buffer<op::GraphSize> finest = backend.Upload(std::vector{ known });
+  const Later<int> edges = backend.Fetch(graph.Starts.Data() + graph.Size());
+  this->AddLevel(graph.View(), known, graph.Split, &network);
+  this->Levels[0].Answer = this->Levels[0].Solution;
+  double lastAccelerated = 0;
+  for (bool shrinks = known.Nodes > 1; shrinks;)
   {
-    double sum = 0;
-    for (int edge = graph.Starts[high]; edge < graph.Starts[high + 1]; ++edge)
+    std::vector<Later<op::GraphSize>> sizes;
+    for (int k = 0; k < LevelsAtOnce(known.Edges); ++k)
     {
-      sum += weights[edge];
-      grounds[graph.Lows[edge]] += weights[edge];
+      const Contraction* last = this->Contractions.empty() ? nullptr : &this->Contractions.back();
+      Contraction next = last == nullptr
+        ? this->Contract(graph.View(), finest.Data(), network.Weights.Data(), known)
+        : this->Contract(last->Coarse.View(), last->Size.Data(), last->Weights.Data(), known);
+      sizes.push_back(backend.Fetch(next.Size.Data()));
+      this->Contractions.push_back(std::move(next));
     }
-    grounds[high] += sum;
-  }
-  return grounds;
-}
-
-/// Without a ground, the potentials' level is free, and demands can be met only if they sum to 0.
-/// This grounds the heaviest node, and takes the sum for noise.
-void FixLevel(const LowerGraph& graph, Network& network)
-{
-  const double surplus = std::reduce(network.Demands.begin(), network.Demands.end()) /
-    std::reduce(network.Noise.begin(), network.Noise.end());
-  for (int node = 0; node < graph.Size(); ++node)
-  {
-    network.Demands[node] -= surplus * network.Noise[node];
-  }
-  const std::vector<double> degrees = Degrees(graph, network.Weights, network.Grounds);
-  const auto heaviest = std::max_element(degrees.begin(), degrees.end());
-  network.Grounds[heaviest - degrees.begin()] = *heaviest;
-}
-
-/// Adds each value to its group's, unless that is -1.
-void SumInto(const std::vector<double>& values, const std::vector<int>& groupOf, std::size_t groups,
-  std::vector<double>& sums)
-{
-  sums.assign(groups + 1, 0);
-  for (std::size_t k = 0; k < values.size(); ++k)
-  {
-    sums[groupOf[k] < 0 ? groups : groupOf[k]] += values[k];
-  }
-  sums.pop_back();
-}
-}
-
-SecantMultigrid::SecantMultigrid(LowerGraph graph, std::vector<double> weights)
-{
-  this->Levels.push_back({ .Graph = std::move(graph), .Tangents = std::move(weights) });
-  auto lastAccelerated = static_cast<double>(this->Graph().Lows.size());
-  while (this->Levels.back().Graph.Size() > 1)
-  {
-    Level& fine = this->Levels.back();
-    Level coarse{ .Graph = Contract(fine, Aggregate(fine)) };
-    const std::size_t edges = coarse.Graph.Lows.size();
-    SumInto(fine.Tangents, fine.CoarseEdgeOf, edges, coarse.Tangents);
-    coarse.Accelerated = edges > 1 && AcceleratedShrinkage * edges <= lastAccelerated;
-    lastAccelerated = coarse.Accelerated ? edges : lastAccelerated;
-    this->Levels.push_back(std::move(coarse));
-  }
-}
-
-/// Pairs nodes along strong edges, and joins those left over to their strongest neighbor.
-int SecantMultigrid::Aggregate(Level& level)
-{
-  const int size = level.Graph.Size();
-  std::vector<double> heaviest(size, -1);
-  std::vector<int> strongest(size);
-  const auto offer = [&](int node, int other, double weight)
-  {
-    if (weight > heaviest[node])
+    for (const Later<op::GraphSize>& size : sizes)
     {
-      heaviest[node] = weight;
-      strongest[node] = other;
+      shrinks = shrinks && size->Nodes < known.Nodes && this->Levels.size() < MostLevels;
+      if (!shrinks)
+      {
+        break;
+      }
+      known = *size;
+      const Contraction& contraction = this->Contractions[this->Levels.size() - 1];
+      this->Levels.back().Down = contraction.View();
+      this->AddLevel(contraction.Coarse.View(), known, 0, nullptr);
+      lastAccelerated = lastAccelerated > 0 ? lastAccelerated : *edges;
+      if (known.Edges > 2 && AcceleratedShrinkage * known.Edges <= lastAccelerated)
+      {
+        this->Levels.back().Answer = this->Levels.back().Solution;
+        lastAccelerated = known.Edges;
+      }
+      shrinks = known.Edges > 0;
+    }
+  }
+  for (Contraction& contraction : this->Contractions)
+  {
+    contraction.Weights = {};
+  }
+  this->Levels.back().Damping = 1;
+  this->Levels.back().Guess = this->Levels.back().Step;
+  this->Resident = backend.Upload(this->Levels);
+}
+
+SecantMultigrid::Contraction SecantMultigrid::Contract(
+  op::GraphView graph, const op::GraphSize* size, const double* weights, op::GraphSize bound) const
+{
+  Backend& device = this->Device;
+  const std::size_t nodes = bound.Nodes;
+  const std::size_t edges = bound.Edges;
+  const auto integers = [&](std::size_t count) { return device.Allocate<int>(count); };
+  Contraction result{ integers(nodes), integers(nodes + 1), integers(nodes), integers(edges),
+    device.Allocate<op::GraphSize>(1), { integers(nodes + 1), integers(edges) },
+    device.Allocate(edges) };
+
+  const Vector heaviest = device.Allocate(nodes);
+  const Buffer<int> choices = integers(3 * nodes);
+  const op::Matching matching{ graph, size, weights, heaviest.Data(), choices.Data(),
+    choices.Data() + nodes, choices.Data() + 2 * nodes };
+  for (int round = 0; round < Handshakes; ++round)
+  {
+    device.Each(nodes, op::Propose{ matching, round });
+    device.Each(nodes, op::Accept{ matching });
+  }
+  Buffer<SortKey> keys = device.Allocate<SortKey>(nodes);
+  device.Each(nodes, op::KeyByLeader{ matching, keys.Data(), result.Members.Data() });
+  device.Sort(keys, result.Members, BitsFor(nodes - 1));
+
+  Buffer<int> marks = integers(nodes + 1);
+  Buffer<int> rooms = integers(nodes + 1);
+  device.Each(nodes,
+    op::MarkAggregates{ matching, keys.Data(), result.Members.Data(), marks.Data(), rooms.Data() });
+  device.Scan(marks);
+  device.Scan(rooms);
+  device.Each(nodes + 1, op::NumberAggregates{ size, marks.Data(), result.View() });
+
+  const Buffer<int> tables = integers(2 * edges);
+  const Buffer<int> neighbors = integers(edges);
+  Graph& coarse = result.Coarse;
+  device.Each(nodes,
+    op::FindNeighbors{
+      graph, result.View(), rooms.Data(), tables.Data(), neighbors.Data(), coarse.Starts.Data() });
+  device.Scan(coarse.Starts);
+  device.Each(nodes,
+    op::ListCoarseEdges{ graph, weights, result.View(), rooms.Data(), neighbors.Data(),
+      coarse.Starts.Data(), coarse.Others.Data(), result.Weights.Data() });
+  return result;
+}
+
+void SecantMultigrid::AddLevel(op::GraphView graph, op::GraphSize size, int split, Network* network)
+{
+  op::NetworkLevel level{ .Graph = graph,
+    .Size = size.Nodes,
+    .Chunk =
+      size.Nodes <= 2 * LeastChunk ? size.Nodes : std::max(LeastChunk, size.Nodes / MostChunks + 1),
+    .Split = split,
+    .Damping = split > 0 ? 1 : JacobiDamping };
+  const auto share = [&](std::initializer_list<double**> arrays, std::size_t length)
+  {
+    double* next = this->Memory.emplace_back(this->Device.Allocate(arrays.size() * length)).Data();
+    for (double** array : arrays)
+    {
+      *array = std::exchange(next, next + length);
     }
   };
-  level.Graph.ForEdges(
-    [&](int edge, int high, int low)
-    {
-      offer(high, low, level.Tangents[edge]);
-      offer(low, high, level.Tangents[edge]);
-    });
-  std::vector<int> leader(size, -1);
-  level.Graph.ForEdges(
-    [&](int edge, int high, int low)
-    {
-      if (leader[high] < 0 && leader[low] < 0 &&
-        level.Tangents[edge] >= StrongShare * std::min(heaviest[high], heaviest[low]))
-      {
-        leader[high] = leader[low] = low;
-      }
-    });
-
-  int count = 0;
-  level.AggregateOf.resize(size);
-  for (int node = 0; node < size; ++node)
+  share({ &level.Gains, &level.AllGains, &level.InverseDegrees, &level.Rest, &level.Guess,
+          &level.Step, &level.Direction, &level.Product, &level.Solution },
+    size.Nodes);
+  if (network != nullptr)
   {
-    level.AggregateOf[node] = leader[node] == node ? count++ : -1;
-  }
-  for (int node = 0; node < size; ++node)
-  {
-    level.AggregateOf[node] = level.AggregateOf[leader[leader[node] < 0 ? strongest[node] : node]];
-  }
-  return count;
-}
-
-LowerGraph SecantMultigrid::Contract(Level& level, int aggregates)
-{
-  const std::vector<int>& group = level.AggregateOf;
-  std::vector<int> next(aggregates + 1);
-  level.Graph.ForEdges([&](int /*edge*/, int high, int low)
-    { next[std::max(group[high], group[low]) + 1] += group[high] != group[low] ? 1 : 0; });
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<std::pair<int, int>> crossing(next.back());
-  level.Graph.ForEdges(
-    [&](int edge, int high, int low)
-    {
-      if (group[high] != group[low])
-      {
-        const auto [lower, higher] = std::minmax(group[high], group[low]);
-        crossing[next[higher]++] = { lower, edge };
-      }
-    });
-
-  LowerGraph coarse;
-  level.CoarseEdgeOf.assign(level.Graph.Lows.size(), -1);
-  std::vector<int> lastEdgeTo(aggregates, -1);
-  for (int high = 0, k = 0; high < aggregates; ++high)
-  {
-    for (; k < next[high]; ++k)
-    {
-      const auto [low, edge] = crossing[k];
-      if (lastEdgeTo[low] < coarse.Starts.back())
-      {
-        lastEdgeTo[low] = static_cast<int>(coarse.Lows.size());
-        coarse.Lows.push_back(low);
-      }
-      level.CoarseEdgeOf[edge] = lastEdgeTo[low];
-    }
-    coarse.Starts.push_back(static_cast<int>(coarse.Lows.size()));
-  }
-  return coarse;
-}
-
-/// Returns the demand that is stranded on this level.
-double SecantMultigrid::RaiseToSecants(Level& level)
-{
-  Network& net = level.Net;
-  const std::vector<double> tangents = Degrees(level.Graph, level.Tangents, net.Grounds);
-  level.Gains = Degrees(level.Graph, net.Weights, net.Grounds);
-  double stranded = 0;
-  for (int node = 0; node < level.Graph.Size(); ++node)
-  {
-    const double degree = std::exchange(level.Gains[node], 1);
-    if (degree == 0)
-    {
-      continue;
-    }
-    const double demand = std::abs(net.Demands[node]);
-    const double flow = demand / degree;
-    const double secant = flow > 0.5 ? flow / std::min(std::asinh(flow), LargestDrop) : 1;
-    level.Gains[node] = std::max(secant, NoiseMargin * net.Noise[node] / degree);
-    const double real = demand - net.Noise[node];
-    stranded += real > StrandedRatio * tangents[node] ? real : 0;
-    net.Grounds[node] *= level.Gains[node];
-  }
-  level.EdgeGains.resize(net.Weights.size());
-  level.Graph.ForEdges(
-    [&](int edge, int high, int low) {
-      net.Weights[edge] *= level.EdgeGains[edge] = std::max(level.Gains[high], level.Gains[low]);
-    });
-  return stranded;
-}
-
-void SecantMultigrid::Restrict(const Level& fine, Level& coarse)
-{
-  const std::size_t edges = coarse.Graph.Lows.size();
-  SumInto(fine.Tangents, fine.CoarseEdgeOf, edges, coarse.Tangents);
-  SumInto(fine.Net.Weights, fine.CoarseEdgeOf, edges, coarse.Net.Weights);
-  for (const auto member : { &Network::Grounds, &Network::Demands, &Network::Noise })
-  {
-    SumInto(fine.Net.*member, fine.AggregateOf, coarse.Graph.Size(), coarse.Net.*member);
-  }
-}
-
-void SecantMultigrid::InheritGains(const Level& coarse, Level& fine)
-{
-  for (std::size_t edge = 0; edge < fine.CoarseEdgeOf.size(); ++edge)
-  {
-    const double gain = fine.CoarseEdgeOf[edge] < 0 ? 1 : coarse.EdgeGains[fine.CoarseEdgeOf[edge]];
-    fine.EdgeGains[edge] *= gain;
-    fine.Net.Weights[edge] *= gain;
-  }
-  for (int node = 0; node < fine.Graph.Size(); ++node)
-  {
-    const double gain = coarse.Gains[fine.AggregateOf[node]];
-    // A node with no ground may gain on every level, and its 0 must stay 0.
-    fine.Gains[node] = std::min(fine.Gains[node] * gain, DBL_MAX);
-    fine.Net.Grounds[node] *= gain;
-  }
-}
-
-NetworkSolution SecantMultigrid::Solve(Network network, int cycles)
-{
-  NetworkSolution solution;
-  Level& finest = this->Levels.front();
-  if (std::reduce(network.Grounds.begin(), network.Grounds.end()) == 0)
-  {
-    FixLevel(finest.Graph, network);
-  }
-  finest.Tangents = network.Weights;
-  finest.Net = std::move(network);
-  for (std::size_t depth = 0; depth < this->Levels.size(); ++depth)
-  {
-    if (depth > 0)
-    {
-      Restrict(this->Levels[depth - 1], this->Levels[depth]);
-    }
-    solution.Stranded = std::max(solution.Stranded, RaiseToSecants(this->Levels[depth]));
-  }
-  for (std::size_t depth = this->Levels.size(); depth-- > 0;)
-  {
-    Level& level = this->Levels[depth];
-    if (depth + 1 < this->Levels.size())
-    {
-      InheritGains(this->Levels[depth + 1], level);
-    }
-    level.InverseDegrees = Degrees(level.Graph, level.Net.Weights, level.Net.Grounds);
-    for (double& degree : level.InverseDegrees)
-    {
-      degree = degree > 0 ? 1 / degree : 0;
-    }
-  }
-
-  finest.Rest = finest.Net.Demands;
-  this->ConjugateGradients(0, cycles);
-  solution.Energy = Dot(finest.Net.Demands, finest.Solution);
-  solution.Potentials = std::move(finest.Solution);
-  return solution;
-}
-
-/// A Gauss-Seidel sweep up the nodes, the coarse correction, and a sweep back down.
-void SecantMultigrid::Cycle(
-  std::size_t depth, const std::vector<double>& demands, std::vector<double>& step)
-{
-  Level& level = this->Levels[depth];
-  const int size = level.Graph.Size();
-  const int* starts = level.Graph.Starts.data();
-  const int* lows = level.Graph.Lows.data();
-  const double* weights = level.Net.Weights.data();
-  std::vector<double>& inflow = level.Inflow;
-  const auto relax = [&](int node)
-  {
-    double sum = demands[node] + inflow[node];
-    for (int edge = starts[node]; edge < starts[node + 1]; ++edge)
-    {
-      sum += weights[edge] * step[lows[edge]];
-    }
-    const double potential = step[node] = sum * level.InverseDegrees[node];
-    for (int edge = starts[node]; edge < starts[node + 1]; ++edge)
-    {
-      inflow[lows[edge]] += weights[edge] * potential;
-    }
-  };
-  step.resize(size);
-  inflow.assign(size, 0);
-  for (int node = 0; node < size; ++node)
-  {
-    relax(node);
-  }
-  if (depth + 1 == this->Levels.size())
-  {
-    return;
-  }
-
-  // What has flowed in since a node was relaxed is its residual.
-  Level& coarse = this->Levels[depth + 1];
-  SumInto(inflow, level.AggregateOf, coarse.Graph.Size(), coarse.Rest);
-  if (coarse.Accelerated)
-  {
-    this->ConjugateGradients(depth + 1, 2);
+    level.Weights = level.Tangents = network->Weights.Data();
+    level.Grounds = network->Grounds.Data();
+    level.Demands = network->Demands.Data();
+    level.Noise = network->Noise.Data();
   }
   else
   {
-    this->Cycle(depth + 1, coarse.Rest, coarse.Solution);
+    share({ &level.Weights, &level.Tangents, &level.EdgeGains }, size.Edges);
+    share({ &level.Grounds, &level.Demands, &level.Noise }, size.Nodes);
   }
-  for (int node = 0; node < size; ++node)
+  level.Guess = split > 0 ? level.Step : level.Guess;
+  level.Answer = level.Step;
+  const std::size_t chunks = level.Chunks();
+  level.Stranded =
+    this->Parts.emplace_back(this->Device.Allocate<op::NetworkTotals>(3 * chunks)).Data();
+  level.Overlaps = level.Stranded + chunks;
+  level.Curvatures = level.Overlaps + chunks;
+  this->Levels.push_back(level);
+}
+
+/// From a level's Rest to its Step: smoothing, the coarse correction, and smoothing again.
+void SecantMultigrid::Cycle(int depth, std::vector<op::Pass>& passes) const
+{
+  const bool isSplit = this->Levels[depth].Split > 0;
+  passes.push_back(PassOf(PassKind::Presmooth, depth));
+  if (isSplit)
   {
-    step[node] += coarse.Solution[level.AggregateOf[node]];
-    inflow[node] = 0;
+    passes.push_back(PassOf(PassKind::RelaxSecond, depth));
   }
-  for (int node = size - 1; node >= 0; --node)
+  if (std::cmp_equal(depth + 1, this->Levels.size()))
   {
-    relax(node);
+    return;
+  }
+  passes.push_back(PassOf(PassKind::Restrict, depth + 1));
+  const op::NetworkLevel& coarse = this->Levels[depth + 1];
+  coarse.Answer == coarse.Solution ? this->ConjugateGradients(depth + 1, 2, passes)
+                                   : this->Cycle(depth + 1, passes);
+  passes.push_back(PassOf(PassKind::Prolong, depth));
+  if (isSplit)
+  {
+    passes.push_back(PassOf(PassKind::RelaxSecond, depth));
+  }
+  passes.push_back(PassOf(isSplit ? PassKind::RelaxFirst : PassKind::Postsmooth, depth));
+}
+
+/// From a level's Rest to its Solution.
+void SecantMultigrid::ConjugateGradients(int depth, int steps, std::vector<op::Pass>& passes) const
+{
+  for (int k = 0; k < steps; ++k)
+  {
+    this->Cycle(depth, passes);
+    if (k > 0)
+    {
+      passes.push_back(PassOf(PassKind::Overlap, depth));
+    }
+    for (const PassKind kind : { PassKind::Direct, PassKind::Multiply, PassKind::Descend })
+    {
+      passes.push_back(PassOf(kind, depth, k > 0));
+    }
   }
 }
 
-void SecantMultigrid::ConjugateGradients(std::size_t depth, int steps)
+const double* SecantMultigrid::Solve(int cycles)
 {
-  Level& level = this->Levels[depth];
-  const int size = level.Graph.Size();
-  std::vector<double>& direction = level.Direction;
-  std::vector<double>& product = level.Product;
-  level.Solution.assign(size, 0);
-  direction.assign(size, 0);
-  product.resize(size);
-  double curvature = 0;
-  for (int k = 0; k < steps; ++k)
+  Script& script = this->Scripts[cycles];
+  std::vector<op::Pass>& passes = script.Passes;
+  if (passes.empty())
   {
-    this->Cycle(depth, level.Rest, level.Step);
-    const double overlap = k > 0 ? Dot(level.Step, product) / curvature : 0;
-    for (int node = 0; node < size; ++node)
+    const int depths = static_cast<int>(this->Levels.size());
+    passes.push_back(PassOf(PassKind::Survey, 0));
+    for (int depth = 0; depth < depths; ++depth)
     {
-      const double own = direction[node] = level.Step[node] - overlap * direction[node];
-      double sum = level.Net.Grounds[node] * own;
-      for (int edge = level.Graph.Starts[node]; edge < level.Graph.Starts[node + 1]; ++edge)
-      {
-        const int low = level.Graph.Lows[edge];
-        const double flow = level.Net.Weights[edge] * (own - direction[low]);
-        sum += flow;
-        product[low] -= flow;
-      }
-      product[node] = sum;
+      passes.push_back(PassOf(depth == 0 ? PassKind::Open : PassKind::Coarsen, depth));
     }
-    curvature = Dot(direction, product);
-    if (curvature <= 0) // An overflow must reach the result, and not pass for a step of 0.
+    for (int depth = depths; depth-- > 0;)
     {
-      return;
+      passes.push_back(PassOf(PassKind::Settle, depth, depth + 1 < depths));
     }
-    const double length = Dot(direction, level.Rest) / curvature;
-    for (int node = 0; node < size; ++node)
-    {
-      level.Solution[node] += length * direction[node];
-      level.Rest[node] -= length * product[node];
-    }
+    this->ConjugateGradients(0, cycles, passes);
+    passes.push_back(PassOf(PassKind::Energy, 0));
+    script.Resident = this->Device.Upload(passes);
   }
+
+  const int count = static_cast<int>(passes.size());
+  const auto chunks = [&](int p) { return this->Levels[passes[p].Level].Chunks(); };
+  for (Span run; run.End < count;)
+  {
+    run = { run.End, run.End + 1 };
+    while (chunks(run.Begin) == 1 && run.End < count && chunks(run.End) == 1)
+    {
+      ++run.End;
+    }
+    this->Device.Each(
+      chunks(run.Begin), op::RunPasses{ this->Resident.Data(), script.Resident.Data(), run });
+  }
+  return this->Levels[0].Solution;
+}
+
+Later<NetworkSummary> SecantMultigrid::Summary()
+{
+  return this->Device.Reduce(this->Levels.size(), op::ConcludeNetwork{ this->Resident.Data() })
+    .Then(
+      [](const Totals& totals) {
+        return NetworkSummary{ totals.Sum[0], std::max(totals.High, 0.0) };
+      });
 }
 }

@@ -1,44 +1,35 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <vector>
+#include "Compute/Backend.h"
+#include "Compute/Steps/NetworkPasses.h"
+
+#include <map>
 
 namespace monge
 {
-/// The edges of a connected graph, each listed at the higher of its two nodes.
-struct LowerGraph
+/// A connected graph on a back end, with each edge listed at both its ends.
+struct Graph
 {
-  std::vector<int> Starts{ 0 };
-  std::vector<int> Lows;
+  op::GraphView View() const { return { this->Starts.Data(), this->Others.Data() }; }
+  int Size() const { return static_cast<int>(this->Starts.Size()) - 1; }
 
-  int Size() const { return static_cast<int>(this->Starts.size()) - 1; }
-
-  /// Calls f(edge, high, low).
-  template <class F>
-  void ForEdges(const F& f) const
-  {
-    for (int high = 0; high < this->Size(); ++high)
-    {
-      for (int edge = this->Starts[high]; edge < this->Starts[high + 1]; ++edge)
-      {
-        f(edge, high, this->Lows[edge]);
-      }
-    }
-  }
+  Buffer<int> Starts;
+  Buffer<int> Others; ///< It may have room to spare.
+  int Split = 0;      ///< If not 0, all edges join a node before this to one from it on.
 };
 
 /// A network whose edges carry their weight times sinh of the drop in potential along them.
 struct Network
 {
-  std::vector<double> Weights; ///< By edge, and positive. The rest is by node.
-  std::vector<double> Grounds; ///< The weights of edges to a fixed potential of 0.
-  std::vector<double> Demands;
-  std::vector<double> Noise; ///< The part of a demand that may be rounding.
+  Vector Weights; ///< By edge, and positive. The rest is by node.
+  Vector Grounds; ///< The weights of edges to a fixed potential of 0.
+  Vector Demands;
+  Vector Noise; ///< The part of a demand that may be rounding.
 };
 
-struct NetworkSolution
+struct NetworkSummary
 {
-  std::vector<double> Potentials;
   double Energy = 0;   ///< The demands times the potentials.
   double Stranded = 0; ///< The demand of groups of nodes that have no edge worth the name.
 };
@@ -51,42 +42,51 @@ struct NetworkSolution
 class SecantMultigrid
 {
 public:
-  /// The aggregates follow the heaviest of these weights.
-  SecantMultigrid(LowerGraph graph, std::vector<double> weights);
+  /// The aggregates follow the network's heaviest weights as they are now. The arguments must
+  /// outlive it.
+  SecantMultigrid(Backend& backend, const Graph& graph, Network& network);
 
-  const LowerGraph& Graph() const { return this->Levels.front().Graph; }
+  /// Returns the potentials, by `cycles` steps of flexible conjugate gradients. It uses up the
+  /// network, and leaves the secants' slopes as its weights.
+  const double* Solve(int cycles);
 
-  /// By `cycles` steps of flexible conjugate gradients.
-  NetworkSolution Solve(Network network, int cycles);
-
-  /// The secants' slopes in the last Solve, by edge.
-  const std::vector<double>& Conductances() const { return this->Levels.front().Net.Weights; }
+  /// Of the last Solve.
+  Later<NetworkSummary> Summary();
 
 private:
-  struct Level
+  /// A graph's aggregates, and the graph between them.
+  struct Contraction
   {
-    LowerGraph Graph;
-    std::vector<int> AggregateOf;
-    std::vector<int> CoarseEdgeOf; ///< -1 within an aggregate.
-    bool Accelerated = false;      ///< By two steps of conjugate gradients.
-    Network Net;
-    std::vector<double> Tangents; ///< The weights before any was raised.
-    std::vector<double> Gains;    ///< By node: what its edges were multiplied by.
-    std::vector<double> EdgeGains;
-    std::vector<double> InverseDegrees;
-    std::vector<double> Inflow, Rest, Step, Direction, Product, Solution;
+    Buffer<int> Members, MemberStarts, AggregateOf, CoarseEdgeOf;
+    Buffer<op::GraphSize> Size;
+    Graph Coarse;
+    Vector Weights;
+
+    op::Aggregates View() const
+    {
+      return { this->Members.Data(), this->MemberStarts.Data(), this->AggregateOf.Data(),
+        this->CoarseEdgeOf.Data(), this->Size.Data() };
+    }
   };
 
-  static int Aggregate(Level& level);
-  static LowerGraph Contract(Level& level, int aggregates);
-  static double RaiseToSecants(Level& level);
-  static void Restrict(const Level& fine, Level& coarse);
-  static void InheritGains(const Level& coarse, Level& fine);
+  struct Script
+  {
+    std::vector<op::Pass> Passes;
+    Buffer<op::Pass> Resident;
+  };
 
-  void Cycle(std::size_t depth, const std::vector<double>& demands, std::vector<double>& step);
-  /// From the level's Rest to its Solution.
-  void ConjugateGradients(std::size_t depth, int steps);
+  Contraction Contract(op::GraphView graph, const op::GraphSize* size, const double* weights,
+    op::GraphSize bound) const;
+  void AddLevel(op::GraphView graph, op::GraphSize size, int split, Network* network);
+  void Cycle(int depth, std::vector<op::Pass>& passes) const;
+  void ConjugateGradients(int depth, int steps, std::vector<op::Pass>& passes) const;
 
-  std::vector<Level> Levels;
+  Backend& Device;
+  std::vector<Contraction> Contractions;
+  std::vector<op::NetworkLevel> Levels;
+  std::vector<Vector> Memory;
+  std::vector<Buffer<op::NetworkTotals>> Parts;
+  Buffer<op::NetworkLevel> Resident;
+  std::map<int, Script> Scripts; ///< By the number of cycles.
 };
 }

@@ -26,11 +26,11 @@ Sharpness::Sharpness(
   {
     for (std::int64_t k = 0; k < count; ++k)
     {
-      sample.push_back(rows.Tree.View().Axis(d)[(2 * k + 1) * rows.Size() / count / 2]);
+      sample.push_back(rows.OnHost().View().Axis(d)[(2 * k + 1) * rows.Size() / count / 2]);
     }
   }
   std::vector<double> costs(heights.size() * count);
-  cpu::CostBlock(columns.Tree.View(), { 0, columns.Size() },
+  cpu::CostBlock(columns.OnHost().View(), { 0, columns.Size() },
     { sample.data(), count, rows.Dimension() }, { 0, count }, costs.data(), count);
 
   for (int k = 0; k < count; ++k)

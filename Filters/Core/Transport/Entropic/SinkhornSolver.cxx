@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/SinkhornSolver.h"
 
+#include "Compute/Steps/Duals.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -22,15 +24,17 @@ constexpr int RefitsPerDelay = 2;
 /// A solve that has gained nothing in this many iterations is lost in its rounding.
 constexpr int Patience = 40;
 
-/// Fills the iterate's gradient, scaling and residual, given the soft-minimum at its side.
-void SetGradient(Backend& backend, const Marginal& side, const Vector& soft,
+/// Fills the iterate's gradient, scaling and residual, given the soft-minimum at its side. Returns
+/// that side's DualTerm.
+Later<double> SetGradient(Backend& backend, const Marginal& side, const Vector& soft,
   const Regularization& regularization, Iterate& iterate)
 {
-  const Totals mass = backend.Run(
+  const Later<Totals> totals = backend.Reduce(side.Size,
     op::SemiDualGradient{ iterate.Gradient.Data(), iterate.Scaling.Data(), iterate.Position.Data(),
-      soft.Data(), side.Weights, regularization.Epsilon, regularization.Softness },
-    side.Size);
-  iterate.Residual = mass.Sum[0] / std::max(mass.Sum[1], NegligibleMass * side.Mass);
+      soft.Data(), side.Weights, regularization.Epsilon, regularization.Softness });
+  iterate.Residual = totals.Then([least = NegligibleMass * side.Mass](const Totals& mass)
+    { return mass.Sum[0] / std::max(mass.Sum[1], least); });
+  return totals.Then([](const Totals& mass) { return mass.Sum[2]; });
 }
 
 void Transform(Backend& backend, SoftMinOperator& toRows, const Vector& g,
@@ -57,11 +61,11 @@ public:
 
   bool IsSolved(const Iterate& at)
   {
-    this->Excess = at.Residual / this->Rule.Tolerance(at.Value);
+    this->Excess = *at.Residual / this->Rule.Tolerance(*at.Value);
     if (this->Excess <= 1 && this->Rule.Allowance)
     {
       this->Measure(at);
-      this->Excess = monge::Excess(this->Bound, this->Rule.Allowance(at.Value));
+      this->Excess = monge::Excess(this->Bound, this->Rule.Allowance(*at.Value));
     }
     return this->Excess <= 1;
   }
@@ -81,10 +85,10 @@ public:
     {
       return NextStep::Continue;
     }
-    if (at.Value > this->BestValue + this->ValueRounding || at.Residual < this->BestResidual / 2)
+    if (*at.Value > this->BestValue + this->ValueRounding || *at.Residual < this->BestResidual / 2)
     {
-      this->BestValue = std::max(this->BestValue, at.Value);
-      this->BestResidual = std::min(this->BestResidual, at.Residual);
+      this->BestValue = std::max(this->BestValue, *at.Value);
+      this->BestResidual = std::min(this->BestResidual, *at.Residual);
       this->LastProgress = evaluations;
     }
     if (evaluations > this->LastProgress + Patience)
@@ -101,7 +105,7 @@ public:
     const int window = evaluations - this->WindowStart;
     if (this->WindowStart == 0 || window >= this->RefitCost + this->Refits / RefitsPerDelay)
     {
-      const double rate = std::log(this->WindowResidual / at.Residual) / window;
+      const double rate = std::log(this->WindowResidual / *at.Residual) / window;
       const bool slow = this->WindowStart > 0 && rate < SlowRate &&
         rate * 2 * this->RefitCost < std::log(this->Excess);
       if (slow && !this->IsNew)
@@ -109,7 +113,7 @@ public:
         this->Refit(at);
       }
       this->WindowStart = evaluations;
-      this->WindowResidual = at.Residual;
+      this->WindowResidual = *at.Residual;
     }
     return std::exchange(this->IsNew, false) ? NextStep::Restart : NextStep::Continue;
   }
@@ -141,7 +145,7 @@ private:
 
 Shortfall HessianModel::Bound(const Iterate& at)
 {
-  const Shortfall estimate = this->Estimate(at);
+  const Shortfall estimate = *this->Estimate(at);
   return { Margin * estimate.Value, Margin * estimate.SquaredVelocity };
 }
 
@@ -166,9 +170,8 @@ DualSolution SolveSemiDual(Backend& backend, const EntropicProblem& problem, Vec
       Transform(backend, problem.ToRows, iterate.Position, settings, rows);
     }
     problem.ToColumns.Apply(rows, soft);
-    SetGradient(backend, problem.Columns, soft, settings, iterate);
-    iterate.Value = CTransformTerm(backend, problem.Rows, rows, settings) +
-      DualTerm(backend, problem.Columns, iterate.Position, settings.Softness);
+    iterate.Value = SetGradient(backend, problem.Columns, soft, settings, iterate) +
+      CTransformTerm(backend, problem.Rows, rows, settings);
   };
   const double sumError = settings.Accuracy + (settings.Single ? FloatRounding : DoubleRounding);
   const double valueRounding =
@@ -187,8 +190,8 @@ DualSolution SolveSemiDual(Backend& backend, const EntropicProblem& problem, Vec
     supervisor.Measure(top.Last);
   }
   return { .G = std::move(top.Last.Position),
-    .Value = top.Last.Value,
-    .Residual = top.Last.Residual,
+    .Value = *top.Last.Value,
+    .Residual = *top.Last.Residual,
     .Iterations = top.Evaluations,
     .Converged = top.Solved,
     .Bound = supervisor.Bound,
@@ -212,11 +215,11 @@ DualSolution SolveSymmetric(Backend& backend, SoftMinOperator& toSelf, const Mar
     const double share = relaxations[iterations++ % 3];
     backend.Combine(
       iterate.Position, 1 - share, iterate.Position, share * regularization.Damping(), soft);
-  } while (iterate.Residual > tolerance && iterations < maximumIterations);
+  } while (*iterate.Residual > tolerance && iterations < maximumIterations);
   return { .G = std::move(iterate.Position),
-    .Residual = iterate.Residual,
+    .Residual = *iterate.Residual,
     .Iterations = iterations,
-    .Converged = iterate.Residual <= tolerance };
+    .Converged = *iterate.Residual <= tolerance };
 }
 
 double MarginalError(Backend& backend, const EntropicProblem& problem, const Vector& g)
@@ -232,14 +235,16 @@ Vector CTransformOf(Backend& backend, SoftMinOperator& toRows, const Marginal& r
   return f;
 }
 
-double DualTerm(Backend& backend, const Marginal& side, const Vector& potential, double softness)
+Later<double> DualTerm(
+  Backend& backend, const Marginal& side, const Vector& potential, double softness)
 {
-  return backend.Run(op::DualTerm{ potential.Data(), side.Weights, softness }, side.Size).Sum[0];
+  return backend.Reduce(side.Size, op::DualTerm{ potential.Data(), side.Weights, softness })
+    .Then([](const Totals& totals) { return totals.Sum[0]; });
 }
 
-double CTransformTerm(
+Later<double> CTransformTerm(
   Backend& backend, const Marginal& side, const Vector& f, const Regularization& regularization)
 {
-  return DualTerm(backend, side, f, regularization.Softness) / regularization.Damping();
+  return 1 / regularization.Damping() * DualTerm(backend, side, f, regularization.Softness);
 }
 }

@@ -46,7 +46,7 @@ public:
   virtual void Precondition(const Iterate& at, Vector& gradient) = 0;
 
   /// What a Newton step would change.
-  virtual Shortfall Estimate(const Iterate& at) = 0;
+  virtual Later<Shortfall> Estimate(const Iterate& at) = 0;
 
   /// The Estimate, with room for the model's own error.
   Shortfall Bound(const Iterate& at);
@@ -109,9 +109,10 @@ Vector CTransformOf(Backend& backend, SoftMinOperator& toRows, const Marginal& r
   const Vector& g, const Regularization& regularization);
 
 /// What a potential adds to the dual.
-double DualTerm(Backend& backend, const Marginal& side, const Vector& potential, double softness);
+Later<double> DualTerm(
+  Backend& backend, const Marginal& side, const Vector& potential, double softness);
 
 /// The same with the entropy's share, for a potential that is a c-transform.
-double CTransformTerm(
+Later<double> CTransformTerm(
   Backend& backend, const Marginal& side, const Vector& f, const Regularization& regularization);
 }

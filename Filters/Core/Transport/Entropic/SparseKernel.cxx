@@ -43,8 +43,8 @@ PlanSupport FindSupport(Context& host, const Sites& x, const Sites& y, const Che
     support.size(), RowStripe,
     [&](std::size_t begin, std::size_t end)
     {
-      const PlanSupport part = cpu::CostsWithin(x.Tree.View(),
-        { static_cast<int>(begin), static_cast<int>(end) }, y.Tree.View(),
+      const PlanSupport part = cpu::CostsWithin(x.OnHost().View(),
+        { static_cast<int>(begin), static_cast<int>(end) }, y.OnHost().View(),
         { { { deeper[0].data(), columns.Heights.data() },
           { rows.Heights.data(), deeper[1].data() } } });
       std::ranges::copy(part, &support[begin]); // A copy has no spare capacity.
@@ -110,7 +110,8 @@ SparseKernel::SparseKernel(Backend& backend, const Sites& x, const Sites& y,
   }
   const std::vector<double>& kept = this->Sides[0].Kept;
   this->TailShare = std::max(
-    1 - std::inner_product(kept.begin(), kept.end(), x.HostWeights.begin(), 0.0) / x.Mass, 0.0);
+    1 - std::inner_product(kept.begin(), kept.end(), x.OnHost().Weights.begin(), 0.0) / x.Mass,
+    0.0);
 }
 
 EntropicProblem SparseKernel::Problem(double share, double leastTail)
@@ -119,7 +120,7 @@ EntropicProblem SparseKernel::Problem(double share, double leastTail)
   for (int k = 0; k < this->SideCount; ++k)
   {
     Side& side = this->Sides[k];
-    std::vector<double> weights = side.Points->HostWeights;
+    std::vector<double> weights = side.Device->Download(side.Points->Weights);
     side.Tails.resize(weights.size());
     side.LogTailMasses.resize(weights.size());
     for (std::size_t i = 0; i < weights.size(); ++i)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/SplineGrid.h"
 
+#include "Compute/Steps/Vectors.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -8,7 +10,7 @@ namespace monge
 {
 namespace
 {
-using Cell = VoxelGrid::Cell;
+
 using Numbering = std::map<Cell, int>;
 
 /// In blurs: the least length of a convolution, each way. The splines reach further.
@@ -124,37 +126,26 @@ void SplineGrid::PlanPasses()
 
 GridLayout SplineGrid::Lay(const Sites& sites) const
 {
-  const PointsView points = sites.Tree.View();
-  const double width = BrickSide * this->Spacing;
-  const VoxelGrid grid = Voxelize(points, width, HUGE_VAL).value_or(VoxelGrid());
-  std::vector<std::vector<int>> members(grid.Cells.size());
-  for (std::size_t i = 0; i < grid.CellOf.size(); ++i)
-  {
-    members[grid.CellOf[i]].push_back(static_cast<int>(i));
-  }
-
-  std::vector<int> indices;
-  std::vector<double> places;
+  Backend& device = this->Device;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the region's census has numbered these.
+  const VoxelGrid grid = Voxelize(sites, BrickSide * this->Spacing).value();
+  const Later<std::vector<op::Voxel>> bricks = grid.Describe(device);
+  std::vector<int> destinations;
   std::vector<int> batchStarts{ 0 };
   std::vector<int> corners;
   std::vector<std::vector<int>> covers(this->Reached.size());
-  std::vector<int> looseIndex(points.Count);
-  for (std::size_t brick = 0; brick < members.size(); ++brick)
+  int looseCount = 0;
+  for (const op::Voxel& brick : *bricks)
   {
-    const Cell& cell = grid.Cells[brick];
-    const std::size_t count = this->Region.contains(cell) ? members[brick].size() : 0;
-    for (std::size_t k = 0; k < count; ++k)
+    const int count = brick.Members.Size();
+    const bool isOnGrid = this->Region.contains(CellOf(brick));
+    destinations.push_back(isOnGrid ? batchStarts.back() : -1 - looseCount);
+    looseCount += isOnGrid ? 0 : count;
+    for (int first = 0; isOnGrid && first < count; first += BatchSize)
     {
-      indices.push_back(members[brick][k]);
-      looseIndex[indices.back()] = -1;
-      for (int d = 0; d < this->Axes; ++d)
+      for (int corner = 0; corner < 1 << this->Axes; ++corner)
       {
-        const double share = points.Axis(d)[indices.back()] / width - static_cast<double>(cell[d]);
-        places.push_back(BrickSide * std::clamp(share, 0.0, std::nextafter(1.0, 0.0)));
-      }
-      for (int corner = 0; k % BatchSize == 0 && corner < 1 << this->Axes; ++corner)
-      {
-        Cell other = cell;
+        Cell other = CellOf(brick);
         for (int d = 0; d < this->Axes; ++d)
         {
           other[d] += corner >> (this->Axes - 1 - d) & 1;
@@ -162,12 +153,10 @@ GridLayout SplineGrid::Lay(const Sites& sites) const
         corners.push_back(this->Reached.at(other));
         covers[corners.back()].push_back(8 * (static_cast<int>(batchStarts.size()) - 1) + corner);
       }
-      if ((k + 1) % BatchSize == 0 || k + 1 == count)
-      {
-        batchStarts.push_back(static_cast<int>(indices.size()));
-      }
+      batchStarts.push_back(batchStarts.back() + std::min(BatchSize, count - first));
     }
   }
+
   std::vector<int> coverStarts{ 0 };
   std::vector<int> allCovers;
   for (const std::vector<int>& ofBrick : covers)
@@ -176,32 +165,27 @@ GridLayout SplineGrid::Lay(const Sites& sites) const
     coverStarts.push_back(static_cast<int>(allCovers.size()));
   }
 
-  Backend& device = this->Device;
-  GridLayout layout{ .Indices = device.Upload(indices),
-    .Places = device.Upload(places),
+  const std::size_t onGrid = batchStarts.back();
+  GridLayout layout{ .Indices = device.Allocate<int>(onGrid),
+    .Places = device.Allocate(onGrid * this->Axes),
     .BatchStarts = device.Upload(batchStarts),
     .Corners = device.Upload(corners),
     .CoverStarts = device.Upload(coverStarts),
-    .Covers = device.Upload(allCovers) };
-  std::vector<int> loose;
-  for (int i = 0; i < points.Count; ++i)
-  {
-    if (looseIndex[i] >= 0)
-    {
-      loose.push_back(i);
-    }
-  }
-  if (!loose.empty())
+    .Covers = device.Upload(allCovers),
+    .LooseIndex = device.Allocate<int>(sites.Size()),
+    .LooseSites = device.Allocate<int>(looseCount) };
+  const Buffer<int> loose = device.Allocate<int>(looseCount);
+  device.Each(sites.Size(),
+    op::LayOnGrid{ grid.Lattice, BrickSide, grid.Groups(), grid.GroupAt.Data(),
+      device.Upload(destinations).Data(), layout.Indices.Data(), layout.Places.Data(), loose.Data(),
+      layout.LooseIndex.Data() });
+  if (looseCount > 0)
   {
     layout.Loose = std::make_shared<Sites>(device, sites.Part(loose));
-    for (const int k : layout.Loose->Tree.Order)
-    {
-      looseIndex[loose[k]] = static_cast<int>(layout.LooseSites.size());
-      layout.LooseSites.push_back(loose[k]);
-    }
-    layout.LooseSitesOnCard = device.Upload(layout.LooseSites);
+    device.Each(looseCount,
+      op::NumberLoose{ loose.Data(), layout.Loose->Order.Data(), layout.LooseSites.Data(),
+        layout.LooseIndex.Data() });
   }
-  layout.LooseIndex = device.Upload(looseIndex);
   return layout;
 }
 
@@ -215,8 +199,10 @@ void SplineGrid::ReduceIn(const GridLayout& rows, const GridLayout& columns, con
   {
     this->Patches = device.Allocate(patches);
   }
-  const double top =
-    device.Run(op::Highest{ heights.Data(), columns.Indices.Data() }, columns.Indices.Size()).High;
+  const Buffer<Totals> range = device.Allocate<Totals>(1);
+  device.Reduce(
+    columns.Indices.Size(), op::Highest{ heights.Data(), columns.Indices.Data() }, range.Data());
+  const Totals* top = range.Data();
   device.Run(GridJob{ op::Spread<Dimension>{ columns.Points(), columns.BatchStarts.Data(),
                         heights.Data(), top, this->Epsilon, this->Patches.Data() },
     columns.Batches() });

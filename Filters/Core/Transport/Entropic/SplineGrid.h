@@ -25,9 +25,8 @@ struct GridLayout
   Buffer<int> LooseIndex;
   ///@}
 
-  SharedSites Loose;            ///< Null if there is none.
-  std::vector<int> LooseSites;  ///< The number in the cloud of each.
-  Buffer<int> LooseSitesOnCard; ///< The same in the back end.
+  SharedSites Loose;      ///< Null if there is none.
+  Buffer<int> LooseSites; ///< The number in the cloud of each.
 };
 
 /// Sums a Gaussian kernel in time linear in the points, as smooth particle-mesh Ewald does: spreads
@@ -47,7 +46,7 @@ public:
     Vector& values, Vector* shifts);
 
 private:
-  using Numbering = std::map<VoxelGrid::Cell, int>;
+  using Numbering = std::map<Cell, int>;
 
   /// The bricks that an axis's convolution fills, as their sources.
   struct Pass

@@ -51,15 +51,13 @@ double LargestCost(const PointsView& rows, const PointsView& columns)
 std::vector<double> HeightsOf(
   Backend& backend, const Sites& sites, const Vector& potential, double epsilon)
 {
-  Vector heights = backend.Allocate(sites.Size());
-  backend.Combine(heights, 1, potential, epsilon, sites.LogWeights);
-  return backend.Download(heights);
+  return backend.Download(HeightsOf(sites, potential, epsilon));
 }
 
 bool StoredKernel::Fits(const Sites& rows, const Sites& columns, bool single)
 {
-  return 1.0 * rows.Size() * columns.Size() * (single ? sizeof(float) : sizeof(double)) <=
-    MostBytes;
+  return rows.Device.UsesHostMemory() &&
+    1.0 * rows.Size() * columns.Size() * (single ? sizeof(float) : sizeof(double)) <= MostBytes;
 }
 
 StoredKernel::StoredKernel(
@@ -72,7 +70,8 @@ StoredKernel::StoredKernel(
   , RowTerms(rows.Size())
 {
   const bool single = regularization.Single &&
-    LargestCost(rows.Tree.View(), columns.Tree.View()) <= LargestFloatCost * regularization.Epsilon;
+    LargestCost(rows.OnHost().View(), columns.OnHost().View()) <=
+      LargestFloatCost * regularization.Epsilon;
   this->Memory = this->HostMemory->Allocate<std::byte>(
     (single ? sizeof(float) : sizeof(double)) * rows.Size() * columns.Size());
   this->Matrix = { this->Memory.Data(), rows.Size(), columns.Size(), single };
@@ -87,8 +86,8 @@ void StoredKernel::Absorb(std::vector<double> heights)
     {
       const auto fill = [&](auto* entries)
       {
-        cpu::CostBlock(this->Rows.Tree.View(), ToSpan(begin, end), this->Columns.Tree.View(),
-          ToSpan(0, stride), entries + begin * stride, stride);
+        cpu::CostBlock(this->Rows.OnHost().View(), ToSpan(begin, end),
+          this->Columns.OnHost().View(), ToSpan(0, stride), entries + begin * stride, stride);
       };
       this->Matrix.Single ? fill(static_cast<float*>(this->Matrix.Entries))
                           : fill(static_cast<double*>(this->Matrix.Entries));

@@ -12,7 +12,8 @@ namespace monge
 class StoredKernel
 {
 public:
-  /// Whether the kernel is small enough to keep.
+  /// Whether the kernel is small enough to keep. A GPU sums all pairs sooner than the host reads
+  /// it.
   static bool Fits(const Sites& rows, const Sites& columns, bool single);
 
   /// All weights are positive. The arguments must outlive it.
@@ -60,7 +61,7 @@ private:
   Side ColumnSide{ *this, &StoredKernel::SumColumns };
 };
 
-/// A potential with eps times the logarithms of its sites' weights added, on the host.
+/// HeightsOf, on the host.
 std::vector<double> HeightsOf(
   Backend& backend, const Sites& sites, const Vector& potential, double epsilon);
 }

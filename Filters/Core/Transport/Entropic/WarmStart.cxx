@@ -1,33 +1,28 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/WarmStart.h"
 
+#include "Compute/Steps/Duals.h"
+
 #include <algorithm>
 
 namespace monge
 {
-void WarmStart::Follow(const Measure& source, double blur)
+void WarmStart::Follow(const ResidentMeasure& source, double blur)
 {
   this->BeforeLast = std::move(this->Last);
   this->Last = std::move(this->Current);
   this->Current.clear();
 
-  const std::vector<double>& now = source.Positions.Values;
   double surprise = HUGE_VAL;
-  if (now.size() == this->Position.Values.size())
+  if (source.Positions.Size() == this->Position.Size())
   {
-    this->Move.resize(now.size());
-    double along = 0;
-    double old = 0;
-    double fresh = 0;
-    for (std::size_t k = 0; k < now.size(); ++k)
+    if (this->Move.Size() == 0)
     {
-      const double weight = source.Weights[k / source.Dimension()];
-      const double move = now[k] - this->Position.Values[k];
-      along += weight * move * this->Move[k];
-      old += weight * this->Move[k] * this->Move[k];
-      fresh += weight * move * move;
-      this->Move[k] = move;
+      this->Move = this->Device.Zeros(this->Position.Size());
     }
+    const Totals moves = *this->Device.Reduce(
+      source.Size(), op::FollowMove{ source.View(), this->Position.Data(), this->Move.Data() });
+    const auto [along, old, fresh] = moves.Sum;
     const double share = old > 0 && !this->BeforeLast.empty() ? along / old : 0;
     // From a move undone to one doubled. Further extrapolation would amplify the solver's error.
     this->Continuation = std::clamp(share, -1.0, 2.0);
@@ -35,15 +30,15 @@ void WarmStart::Follow(const Measure& source, double blur)
   }
   else
   {
-    this->Move.clear();
+    this->Move = {};
   }
   this->Position = source.Positions;
 
   // Past this, the ladder of blurs is the quicker way.
-  if (surprise > blur * blur * Mass(source))
+  if (surprise > blur * blur * source.Mass)
   {
     this->Continuation = HUGE_VAL;
-    if (this->Move.empty())
+    if (this->Move.Size() == 0)
     {
       this->Last.clear();
     }

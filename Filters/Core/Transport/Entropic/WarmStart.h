@@ -18,7 +18,7 @@ public:
   }
 
   /// Starts on a new source. It forgets everything if the prediction would be many blurs off.
-  void Follow(const Measure& source, double blur);
+  void Follow(const ResidentMeasure& source, double blur);
 
   /// The guess for some stand-ins of the target, which must outlive this, if there is one.
   std::optional<Potential> Predict(const Sites& sites) const;
@@ -29,9 +29,9 @@ private:
   using Potentials = std::map<const Sites*, Potential>;
 
   Backend& Device;
-  Points Position;
-  std::vector<double> Move; ///< The last change of Position.
-  double Continuation = 0;  ///< The new move as a multiple of the one before.
+  SharedVector Position;
+  Vector Move;             ///< The last change of Position.
+  double Continuation = 0; ///< The new move as a multiple of the one before.
   Potentials Current;
   Potentials Last;
   Potentials BeforeLast;
