@@ -153,7 +153,8 @@ extern "C" double TimeLoss(Request* request)
     });
 }
 
-/// Aligns and measures Steps shapes. X has their vertices, and Y the triangles that they all share.
+/// Aligns and measures Steps shapes, and links each to Reach neighbors if that is given. X has
+/// their vertices, and Y the triangles that they all share.
 extern "C" double TimeMatching(Request* request)
 {
   return Serve(*request,
@@ -170,7 +171,17 @@ extern "C" double TimeMatching(Request* request)
           std::copy_n(triangles.Positions[t], 3, shapes[s].Faces[t].begin());
         }
       }
-      return Seconds([&] { Collection(backend, shapes, {}); });
+      return Seconds(
+        [&]
+        {
+          const CollectionOptions options;
+          const Collection collection(backend, shapes, options);
+          if (request->Reach > 0)
+          {
+            collection.Link(
+              backend, shapes, options.PointsPerShape, static_cast<int>(request->Reach));
+          }
+        });
     });
 }
 

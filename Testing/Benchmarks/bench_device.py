@@ -21,7 +21,7 @@ class Work:
     doubles: int  # In its inputs and outputs.
 
 
-def matching(count: int) -> Work:
+def matching(count: int, neighbors: int = 0) -> Work:
     """Bumpy ellipsoids in random poses, of 2,500 vertices each."""
     random = np.random.default_rng(0)
     sphere = inputs.directions(2500, 0)
@@ -33,8 +33,12 @@ def matching(count: int) -> Work:
         shape = sphere * (1 + bumps[:, None]) * random.normal([1.3, 1, 0.7], 0.05)
         shapes.append(Rotation.random(random_state=random).apply(shape))
     vertices = np.concatenate(shapes)
-    run = partial(ours.run, "", vertices, triangles, steps=count, entry="TimeMatching")
-    return Work(f"Matching {count} shapes", run, vertices.size + count * (count + triangles.size))
+    run = partial(
+        ours.run, "", vertices, triangles, steps=count, reach=neighbors, entry="TimeMatching"
+    )
+    name = f"Matching {'and linking ' if neighbors else ''}{count} shapes"
+    # Indices take half a double. A pose and a row of distances come out for each shape.
+    return Work(name, run, vertices.size + count * (triangles.size // 2 + 16 + count))
 
 
 def works(short: bool) -> Iterator[Work]:
@@ -53,7 +57,8 @@ def works(short: bool) -> Iterator[Work]:
     yield loss(f"Flow 1e{power - 2}", "sinkhorn", inputs.apart(10 ** (power - 2)), 0.05, steps=100)
     yield loss(f"Energy 1e{power}", "energy", inputs.apart(10**power), 1, tolerance=1e-3)
     yield loss(f"Chamfer 1e{power}", "chamfer", inputs.apart(10**power), 1)
-    yield matching(20 if short else 100)
+    for neighbors in (0, 8):
+        yield matching(20 if short else 100, neighbors)
 
 
 def second_thread(run: Callable[..., Result]) -> float:

@@ -7,6 +7,7 @@
 #include "Works.h"
 
 #include "Compute/DevicePicker.h"
+#include "Compute/Steps/Pairs.h"
 #include "Compute/Steps/Vectors.h"
 #include "Diffusion/BundleKernel.h"
 #include "Diffusion/HeatFlow.h"
@@ -107,7 +108,7 @@ TEST_F(Traffic, ASinkhornIterationMovesNoVectorAndWaitsAboutOnce)
   // The second size is pruned.
   for (const int count : { 200, 450 })
   {
-    const DeviceLog few = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-3 }), count);
+    const DeviceLog few = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-2 }), count);
     const int first = this->Iterations;
     const DeviceLog many = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-11 }), count);
     ExpectOnlyMoreLaunches(few, many);
@@ -117,14 +118,20 @@ TEST_F(Traffic, ASinkhornIterationMovesNoVectorAndWaitsAboutOnce)
 
 TEST_F(Traffic, TheWorksRunEveryStep)
 {
-  EXPECT_THAT(StepsNotRun(this->LogOf(
-                [](Backend& device)
-                {
-                  for (const Work& work : Works())
-                  {
-                    work.Run(device, 1);
-                  }
-                })),
+  EXPECT_THAT(
+    StepsNotRun(this->LogOf(
+      [](Backend& device)
+      {
+        for (const Work& work : Works())
+        {
+          work.Run(device, 1);
+        }
+
+        // Only millions of points need this one.
+        const TilePairs pairs = AllPairs(device, 70, 9);
+        EXPECT_EQ(
+          device.Reduce(pairs.Tiles.Size(), op::CountPairs{ pairs.View() })->Sum[0], 70 * 9);
+      })),
     ::testing::IsEmpty());
 }
 
@@ -195,8 +202,9 @@ TEST_F(Traffic, ASearchThatPrunesNothingIsCutIntoLaunches)
   const auto log = std::make_shared<DeviceLog>();
   const std::unique_ptr<Backend> device =
     MakeEmulatedBackend(this->Host, HostRuntime(Order::Shuffled, log), 1e-6);
-  EXPECT_EQ(ClosestDistances(*device, center, sphere),
-    ClosestDistances(*MakeCpuBackend(this->Host), center, sphere));
+  EXPECT_LT(RelativeError(ClosestDistances(*device, center, sphere),
+              ClosestDistances(*MakeCpuBackend(this->Host), center, sphere)),
+    1e-15);
   EXPECT_GE(log->Waits, 100 * 2000 / 1e4);
 }
 

@@ -62,10 +62,13 @@ std::vector<double> Nearest(Backend& backend, int effort)
 
 std::vector<double> Multilevel(Backend& backend, int effort)
 {
-  const Measure x = Egg(1000 * effort, 1);
-  const Measure y = Egg(1000 * effort, 2);
+  // So tight a cluster needs a second sort.
+  Measure x = Egg(200 * effort, 1);
+  Append(x, Box(900, 3, 3, 0.1, 2e-4));
+  x = Normalized(x);
+  const Measure y = Egg(200 * effort, 2);
   const MultilevelOptions options{
-    .Kernel = { .Shape = Profile::Energy, .Smoothing = 1e-5 }, .Single = true, .Rows = x.Size()
+    .Kernel = { .Shape = Profile::Exponential, .Smoothing = 1e-9 }, .Single = true, .Rows = x.Size()
   };
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the exception fails the test.
   return backend.Download(
@@ -78,9 +81,9 @@ std::vector<double> Multilevel(Backend& backend, int effort)
 /// mass.
 std::vector<double> SinkhornOnAGrid(Backend& backend, int effort)
 {
-  Measure x = Box(2500 * effort, 2, 1);
+  Measure x = Box(1500 * effort, 2, 1, 0, 0.6);
   std::fill_n(x.Weights.begin(), 3, 0.0);
-  x.Positions[5][0] = 9;
+  x.Positions[5][0] = 20;
   Measure y = x;
   for (std::size_t i = 0; i < y.Size(); ++i)
   {
@@ -138,6 +141,8 @@ std::vector<double> Shapes(Backend& backend, int effort)
   {
     eggs[s] = Egg(600, s, 0.3 + 0.3 * s);
   }
+  // The last is a mesh: a tetrahedron on four of its points.
+  eggs.back().Faces = { { 0, 1, 2 }, { 0, 1, 3 }, { 0, 2, 3 }, { 1, 2, 3 } };
   const Collection collection(backend, eggs, { .PointsPerShape = 24, .Search = effort > 1 });
   std::vector<double> results = collection.Distances.Values;
   for (const Link& link : collection.Link(backend, eggs, 24, 2).Structure.Links)

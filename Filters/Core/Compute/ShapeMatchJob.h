@@ -18,7 +18,7 @@ struct ShapeMatch
 {
   int First = 0;
   int Second = 0;
-  int Slot = 0;           ///< Which of the job's potentials it starts from and leaves.
+  int Slot = 0;           ///< Which of the job's potentials it starts from and leaves. -1 skips it.
   float Rotation[9] = {}; ///< Of the first shape, by rows.
 };
 

@@ -16,37 +16,11 @@ namespace
 constexpr double LargestLength = 1e70;
 /// Faces whose area is under this share of their sides' squares are lines, up to float's rounding.
 constexpr double LeastFatness = 1e-6;
-/// A face is halved at most this many times more than its area calls for, so that slivers do not
-/// make far more patches than that.
-constexpr int SliverDepth = 3;
 
 double AreaOf(const Points& vertices, const Triangle& t)
 {
   const Vector3 corner = At(vertices, t[0]);
   return (At(vertices, t[1]) - corner).cross(At(vertices, t[2]) - corner).norm() / 2;
-}
-
-/// Halves the longest side until it is short. That needs no choice of a first corner, so the points
-/// do not depend on the order or winding of the corners.
-void AddPatches(
-  std::array<Vector3, 3> corners, double area, double longest, int depth, Measure& patches)
-{
-  const auto side = [&](int k)
-  { return (corners[(k + 1) % 3] - corners[(k + 2) % 3]).squaredNorm(); };
-  const int apex = side(0) >= std::max(side(1), side(2)) ? 0 : (side(1) >= side(2) ? 1 : 2);
-  if (side(apex) <= longest * longest || depth == 0)
-  {
-    const Vector3 center = (corners[0] + corners[1] + corners[2]) / 3;
-    patches.Positions.Values.insert(patches.Positions.Values.end(), center.begin(), center.end());
-    patches.Weights.push_back(area);
-    return;
-  }
-  const Vector3 middle = (corners[(apex + 1) % 3] + corners[(apex + 2) % 3]) / 2;
-  for (const int k : { 1, 2 })
-  {
-    AddPatches(
-      { corners[apex], corners[(apex + k) % 3], middle }, area / 2, longest, depth - 1, patches);
-  }
 }
 
 Vector3 NearestInTriangle(const Points& positions, const Triangle& t, const Vector3& query)
@@ -110,27 +84,6 @@ double Area(const Measure& surface)
     total += AreaOf(surface.Positions, t);
   }
   return total;
-}
-
-Measure Quadrature(const Measure& surface, int count)
-{
-  if (surface.Faces.empty())
-  {
-    return Uniform(surface.Positions);
-  }
-  const double total = Area(surface);
-  Measure patches;
-  for (const Triangle& t : surface.Faces)
-  {
-    if (const double share = AreaOf(surface.Positions, t) / total; share > 0)
-    {
-      AddPatches(
-        { At(surface.Positions, t[0]), At(surface.Positions, t[1]), At(surface.Positions, t[2]) },
-        share, std::sqrt(4 * total / count),
-        SliverDepth + static_cast<int>(std::log2(1 + share * count)), patches);
-    }
-  }
-  return patches;
 }
 
 std::array<double, 3> SurfacePoint::In(const Points& values) const

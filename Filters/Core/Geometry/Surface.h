@@ -12,10 +12,6 @@ std::string ShapeFault(const Measure& surface);
 
 double Area(const Measure& surface);
 
-/// Points that stand for the area, at least `count` of them and none for more than a patch of that
-/// share. A cloud stands for itself. The weights sum to 1.
-Measure Quadrature(const Measure& surface, int count);
-
 /// A place on a surface: three vertices and their weights.
 struct SurfacePoint
 {

@@ -2,68 +2,31 @@
 #include "Sampling/EvenSamples.h"
 
 #include "Base/Random.h"
-#include "Spatial/Cloud.h"
+#include "Sampling/SampleBatch.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace monge
 {
+namespace
+{
+
+Measure Relaxed(SampleBatch& batch, int steps)
+{
+  batch.Relax(steps);
+  const Measure centers = batch.Centers()[0];
+  return Subset(centers, Support(centers));
+}
+}
+
 std::vector<int> FarthestPoints(const Measure& measure, int count)
 {
-  // Only the tiles that a new point comes near need another look.
   Context serial(1);
-  const std::unique_ptr<Backend> cpu = MakeCpuBackend(serial);
-  const Cloud cloud(*cpu, measure);
-  const HostCloud& tree = cloud.OnHost();
-  const PointsView points = tree.View();
-  std::vector<const TreeNode*> tiles;
-  for (const TreeNode& node : std::span(cloud.Nodes.Data(), cloud.Nodes.Size()))
-  {
-    if (node.Left == 0 && node.Range.Size() > 0)
-    {
-      tiles.push_back(&node);
-    }
-  }
-  std::vector<double> gaps(points.Count);
-  std::vector<int> farthest(tiles.size());
-  const auto approach = [&](const double* x, bool afresh)
-  {
-    int best = tiles[0]->Range.Begin;
-    for (std::size_t t = 0; t < tiles.size(); ++t)
-    {
-      double bound = 0;
-      for (int d = 0; d < std::min(points.Dimension, TreeAxes); ++d)
-      {
-        bound += std::pow(x[d] - std::clamp(x[d], tiles[t]->Low[d], tiles[t]->High[d]), 2);
-      }
-      if (afresh || bound < gaps[farthest[t]])
-      {
-        farthest[t] = tiles[t]->Range.Begin;
-        for (int i = tiles[t]->Range.Begin; i < tiles[t]->Range.End; ++i)
-        {
-          double square = 0;
-          for (int d = 0; d < points.Dimension; ++d)
-          {
-            square += std::pow(points.Axis(d)[i] - x[d], 2);
-          }
-          gaps[i] = afresh ? square : std::min(gaps[i], square);
-          farthest[t] = gaps[i] > gaps[farthest[t]] ? i : farthest[t];
-        }
-      }
-      best = t == 0 || gaps[farthest[t]] > gaps[best] ? farthest[t] : best;
-    }
-    return best;
-  };
-
-  std::vector<int> chosen;
-  int next = approach(Centroid(measure).data(), true);
-  do
-  {
-    chosen.push_back(tree.Order[next]);
-    next = approach(measure.Positions[chosen.back()], chosen.size() == 1);
-  } while (static_cast<int>(chosen.size()) < count && gaps[next] > 0);
-  return chosen;
+  const auto cpu = MakeCpuBackend(serial);
+  SampleBatch batch(*cpu, { Share(*cpu, measure) }, count);
+  batch.ChooseFarthest();
+  return batch.Chosen();
 }
 
 std::vector<int> NearestCenters(Context& context, const Points& points, const Points& centers)
@@ -72,39 +35,20 @@ std::vector<int> NearestCenters(Context& context, const Points& points, const Po
   return FindNearest(*cpu, Cloud(*cpu, Uniform(points)), Cloud(*cpu, Uniform(centers))).Indices;
 }
 
-Measure Lloyd(Context& context, const Measure& measure, Measure centers, int steps)
+Measure Lloyd(Context& context, const Measure& measure, const Measure& centers, int steps)
 {
   const auto cpu = MakeCpuBackend(context);
-  const Cloud cloud(*cpu, measure);
-  for (int step = 0; step < steps; ++step)
-  {
-    const std::vector<int> cells = FindNearest(*cpu, cloud, Cloud(*cpu, centers)).Indices;
-    Measure means{ Points(centers.Size(), measure.Dimension()),
-      std::vector<double>(centers.Size()) };
-    for (std::size_t i = 0; i < cells.size(); ++i)
-    {
-      means.Weights[cells[i]] += measure.Weights[i];
-      for (int d = 0; d < measure.Dimension(); ++d)
-      {
-        means.Positions[cells[i]][d] += measure.Weights[i] * measure.Positions[i][d];
-      }
-    }
-    means = Subset(means, Support(means));
-    for (std::size_t k = 0; k < means.Positions.Values.size(); ++k)
-    {
-      means.Positions.Values[k] /= means.Weights[k / measure.Dimension()];
-    }
-    if (std::exchange(centers, means).Positions.Values == means.Positions.Values)
-    {
-      break;
-    }
-  }
-  return centers;
+  SampleBatch batch(*cpu, { Share(*cpu, measure) }, static_cast<int>(centers.Size()));
+  batch.Start(centers);
+  return Relaxed(batch, steps);
 }
 
 Measure EvenSamples(Context& context, const Measure& measure, int count, int steps)
 {
-  return Lloyd(context, measure, Subset(measure, FarthestPoints(measure, count)), steps);
+  const auto cpu = MakeCpuBackend(context);
+  SampleBatch batch(*cpu, { Share(*cpu, measure) }, count);
+  batch.ChooseFarthest();
+  return Relaxed(batch, steps);
 }
 
 Measure KMeans(Context& context, const Measure& measure, int count)

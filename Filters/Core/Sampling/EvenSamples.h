@@ -16,7 +16,7 @@ std::vector<int> NearestCenters(Context& context, const Points& points, const Po
 
 /// At most `steps` of Lloyd's k-means steps. Each center weighs as much as its cell, and those
 /// whose cells are empty are dropped.
-Measure Lloyd(Context& context, const Measure& measure, Measure centers, int steps);
+Measure Lloyd(Context& context, const Measure& measure, const Measure& centers, int steps);
 
 /// Farthest points, after such steps.
 Measure EvenSamples(Context& context, const Measure& measure, int count, int steps);

@@ -33,8 +33,7 @@ constexpr int SearchedStrangers = 2;
 constexpr int FitRounds = 6;
 constexpr double FitTolerance = 0.02;
 constexpr double GivenTightening = 4;
-/// Patches that stand for a surface's area, for its center and axes.
-constexpr int FramePatches = 4096;
+
 /// In median radii: a shape that reaches farther from the common center is not aligned with the
 /// others.
 constexpr double AlignedReach = 4;
@@ -43,26 +42,6 @@ constexpr double AlignedReach = 4;
 constexpr double NodeSpacing = 0.6;
 constexpr double NodeRate = 4;
 constexpr double BendGain = 3;
-
-/// The principal axes as rows of a rotation. Their signs follow the skew, so they turn with the
-/// shape.
-Matrix3 OwnFrame(const Measure& measure, bool mayReflect)
-{
-  Matrix3 frame = PrincipalAxes(Covariance(measure)).Directions.transpose();
-  const Vector3 center(Centroid(measure).data());
-  Vector3 skew = Vector3::Zero();
-  for (std::size_t i = 0; i < measure.Size(); ++i)
-  {
-    skew +=
-      measure.Weights[i] * (frame * (At(measure.Positions, i) - center)).array().cube().matrix();
-  }
-  frame = (skew.array() < 0).select(-Vector3::Ones(), Vector3::Ones()).asDiagonal() * frame;
-  if (!mayReflect && frame.determinant() < 0)
-  {
-    frame.row(2) *= -1;
-  }
-  return frame;
-}
 
 std::vector<PairFit> FitsOf(const std::vector<FiberPair>& pairs, const std::vector<Matrix3>& poses)
 {
@@ -112,10 +91,10 @@ ShapeDistance Between(const Points& signatures)
 struct Collection::Internals
 {
   void Sample(
-    Context& host, const std::vector<Measure>& surfaces, std::vector<AlignedShape>& shapes);
+    Backend& backend, const std::vector<Measure>& surfaces, std::vector<AlignedShape>& shapes);
   void Search(Backend& backend);
   void Fit(Backend& backend);
-  void Orient();
+  void Orient(Context& host);
 
   double GivenDistance(int a, int b) const
   {
@@ -135,25 +114,49 @@ struct Collection::Internals
 };
 
 void Collection::Internals::Sample(
-  Context& host, const std::vector<Measure>& surfaces, std::vector<AlignedShape>& shapes)
+  Backend& backend, const std::vector<Measure>& surfaces, std::vector<AlignedShape>& shapes)
 {
+  std::vector<const Measure*> all(surfaces.size());
+  std::ranges::transform(surfaces, all.begin(), [](const Measure& surface) { return &surface; });
   std::vector<Transform> toUnit(this->Count);
   Points centers(this->Count, 3);
-  host.DistributedFor(
-    this->Count, 1,
-    [&](std::size_t s, std::size_t /*end*/)
-    {
-      const Measure patches = Quadrature(surfaces[s], FramePatches);
-      At(centers, s) = Vector3(Centroid(patches).data());
-      shapes[s].Size = Extent(patches) / 2;
-      const Matrix3 linear = OwnFrame(patches, this->Options.AllowReflection) / shapes[s].Size;
-      toUnit[s] = MakeTransform(linear, -linear * At(centers, s));
-    },
-    [&](std::size_t s, std::size_t /*end*/, Archive& archive)
-    {
-      archive(toUnit[s], shapes[s].Size);
-      archive.Array(centers[s], 3);
-    });
+  std::vector<ShapeSamples> samples(this->Count);
+  std::vector<std::vector<double>> signatures(this->Count);
+  const auto pass = [&](bool findsFrames, bool takesSamples)
+  {
+    ForBatches(
+      backend, all, this->SampleCount,
+      [&](const SurfaceBatch& batch, const std::vector<int>& ids)
+      {
+        const auto frames = findsFrames ? batch.Frames(this->Options.AllowReflection)
+                                        : std::vector<SurfaceBatch::Frame>();
+        for (std::size_t k = 0; k < frames.size(); ++k)
+        {
+          const Matrix3 linear = frames[k].Axes / frames[k].Radius;
+          At(centers, ids[k]) = frames[k].Center;
+          shapes[ids[k]].Size = frames[k].Radius;
+          toUnit[ids[k]] = MakeTransform(linear, -linear * frames[k].Center);
+        }
+        std::vector<Transform> maps(ids.size());
+        std::ranges::transform(ids, maps.begin(), [&](int s) { return toUnit[s]; });
+        std::vector<ShapeSamples> taken =
+          takesSamples ? batch.Sample(maps) : std::vector<ShapeSamples>();
+        for (std::size_t k = 0; k < taken.size(); ++k)
+        {
+          signatures[ids[k]] = Signature(samples[ids[k]] = std::move(taken[k]));
+        }
+      },
+      [&](std::size_t s, std::size_t /*end*/, Archive& archive)
+      {
+        archive(toUnit[s], shapes[s].Size, signatures[s]);
+        archive.Array(centers[s], 3);
+        samples[s].Serialize(archive);
+      });
+  };
+
+  // Shapes that stay as they are given share one frame, which is known only after all have been
+  // seen.
+  pass(true, this->Options.Search);
   if (!this->Options.Search)
   {
     std::vector<double> sizes;
@@ -170,23 +173,8 @@ void Collection::Internals::Sample(
       }
       toUnit[s] = MakeTransform(Matrix3::Identity() / size, -center / size);
     }
+    pass(false, true);
   }
-
-  std::vector<ShapeSamples> samples(this->Count);
-  std::vector<std::vector<double>> signatures(this->Count);
-  host.DistributedFor(
-    this->Count, 1,
-    [&](std::size_t s, std::size_t /*end*/)
-    {
-      host.Progress(static_cast<double>(s) / this->Count);
-      samples[s] = SampleShape(host, surfaces[s], toUnit[s], this->SampleCount);
-      signatures[s] = Signature(samples[s]);
-    },
-    [&](std::size_t s, std::size_t /*end*/, Archive& archive)
-    {
-      samples[s].Serialize(archive);
-      archive(signatures[s]);
-    });
   this->Original.resize(this->Count);
   std::iota(this->Original.begin(), this->Original.end(), 0);
   std::stable_sort(this->Original.begin(), this->Original.end(),
@@ -238,7 +226,7 @@ void Collection::Internals::Search(Backend& backend)
 }
 
 /// Lays the whole collection along its principal axes, with as few shapes mirrored as can be.
-void Collection::Internals::Orient()
+void Collection::Internals::Orient(Context& host)
 {
   Measure all;
   int mirrored = 0;
@@ -249,7 +237,7 @@ void Collection::Internals::Orient()
         this->Samples[s].Sites.Weights });
     mirrored += this->Poses[s].determinant() * this->ToUnit[s].Determinant() < 0 ? 1 : -1;
   }
-  Matrix3 frame = OwnFrame(all, /*mayReflect=*/true);
+  Matrix3 frame = OwnFrame(host, all, /*mayReflect=*/true);
   if (frame.determinant() * mirrored > 0)
   {
     frame.row(1) *= -1;
@@ -337,14 +325,14 @@ Collection::Collection(
   state.SampleCount = std::min(options.PointsPerShape, ShapeCapacity);
   {
     const Context::Stage stage(host, 0, 0.15);
-    state.Sample(host, surfaces, this->Shapes);
+    state.Sample(backend, surfaces, this->Shapes);
   }
   std::vector<bool> pinned(state.Count);
   if (options.Search)
   {
     const Context::Stage stage(host, 0.15, 0.45);
     state.Search(backend);
-    state.Orient();
+    state.Orient(host);
     for (int s = 0; s < state.Count; ++s)
     {
       if (const auto pin = options.Pins.find(state.Original[s]); pin != options.Pins.end())
@@ -400,10 +388,23 @@ ShapeBundle Collection::Link(
   Bundle::CheckLinkCount(LinksPerSample * pointsPerShape * static_cast<double>(pairs.size()));
 
   std::vector<ShapeSamples> fine = state.Samples;
-  host.DistributedFor(
-    pointsPerShape > state.SampleCount ? state.Count : 0, 1,
-    [&](std::size_t s, std::size_t /*end*/)
-    { fine[s] = SampleShape(host, surfaces[state.Original[s]], state.ToUnit[s], pointsPerShape); },
+  std::vector<const Measure*> resampled(pointsPerShape > state.SampleCount ? state.Count : 0);
+  for (std::size_t s = 0; s < resampled.size(); ++s)
+  {
+    resampled[s] = &surfaces[state.Original[s]];
+  }
+  ForBatches(
+    backend, resampled, pointsPerShape,
+    [&](const SurfaceBatch& batch, const std::vector<int>& ids)
+    {
+      std::vector<Transform> maps(ids.size());
+      std::ranges::transform(ids, maps.begin(), [&](int s) { return state.ToUnit[s]; });
+      std::vector<ShapeSamples> taken = batch.Sample(maps);
+      for (std::size_t k = 0; k < ids.size(); ++k)
+      {
+        fine[ids[k]] = std::move(taken[k]);
+      }
+    },
     [&](std::size_t s, std::size_t /*end*/, Archive& archive) { fine[s].Serialize(archive); });
 
   ShapeBundle bundle{ { state.Count, {}, {}, {} }, {} };

@@ -33,14 +33,14 @@ public:
   Context& Host() const { return this->Device.Host(); }
 
 private:
-  std::vector<ShapeMatchResult> Solve(
-    const std::vector<ShapeMatch>& matches, Vector& potentials, double tolerance) const;
+  Buffer<ShapeMatchResult> Solve(
+    const Buffer<ShapeMatch>& matches, Vector& potentials, double tolerance) const;
   void ImproveBatch(const std::vector<PairFit*>& fits, int rounds, double tolerance) const;
 
   Backend& Device;
   int Size;
   double Epsilon;
   Buffer<float> Shapes;
-  std::vector<double> OwnValues;
+  Vector OwnValues;
 };
 }

@@ -61,12 +61,16 @@ void KeepBest(Hypotheses& fits, std::size_t count, double apart)
 {
   std::stable_sort(
     fits.begin(), fits.end(), [](const PairFit& a, const PairFit& b) { return a.Cost < b.Cost; });
+  // Rotations that are an angle apart differ by this much, and a mirror image differs by 2 at
+  // least.
+  const double square = std::min(8 * std::pow(std::sin(apart / 2), 2), 4.0);
   Hypotheses kept;
   for (const PairFit& fit : fits)
   {
     if (kept.size() < count &&
       std::none_of(kept.begin(), kept.end(),
-        [&](const PairFit& other) { return AngleBetween(fit.Rotation, other.Rotation) < apart; }))
+        [&](const PairFit& other)
+        { return (fit.Rotation - other.Rotation).squaredNorm() < square; }))
     {
       kept.push_back(fit);
     }

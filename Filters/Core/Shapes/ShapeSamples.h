@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Compute/ResidentMeasure.h"
 #include "Geometry/Rotations.h"
 #include "Geometry/Surface.h"
 #include "Parallel/Archive.h"
@@ -26,7 +27,41 @@ struct ShapeSamples
 /// of a sample's cell.
 double SquaredBlur(int count);
 
-/// `toUnit` takes the surface to a size of about 1.
+/// Some surfaces on a back end, cut into patches enough for a number of samples each.
+class SurfaceBatch
+{
+public:
+  /// The surfaces must outlive it.
+  SurfaceBatch(Backend& backend, const std::vector<const Measure*>& surfaces, int samples);
+
+  struct Frame
+  {
+    Vector3 Center;
+    double Radius; ///< RMS.
+    Matrix3 Axes;  ///< See OwnFrame.
+  };
+
+  std::vector<Frame> Frames(bool mayReflect) const;
+
+  /// `toUnit` takes each surface to a size of about 1.
+  std::vector<ShapeSamples> Sample(const std::vector<Transform>& toUnit) const;
+
+private:
+  Backend& Device;
+  int Count;
+  std::vector<ResidentMeasure> Patches;
+};
+
+/// Calls f(batch, the numbers of its surfaces) for this rank's share, and then pools the results.
+void ForBatches(Backend& backend, const std::vector<const Measure*>& surfaces, int samples,
+  const std::function<void(const SurfaceBatch&, const std::vector<int>&)>& f,
+  const Context::RangeSerializer& serialize);
+
+/// The principal axes as rows of a rotation. Their signs follow the skew, so they turn with the
+/// shape.
+Matrix3 OwnFrame(Context& context, const Measure& measure, bool mayReflect);
+
+/// One surface alone, on the CPU.
 ShapeSamples SampleShape(
   Context& context, const Measure& surface, const Transform& toUnit, int count);
 

@@ -258,7 +258,10 @@ void MatchSome(const ShapeMatchJob& job, Span matches)
   Matcher matcher(job);
   for (int k = matches.Begin; k < matches.End; ++k)
   {
-    job.Results[k] = matcher.Solve(job.Matches[k]);
+    if (job.Matches[k].Slot >= 0)
+    {
+      job.Results[k] = matcher.Solve(job.Matches[k]);
+    }
   }
 }
 }

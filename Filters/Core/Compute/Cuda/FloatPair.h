@@ -40,6 +40,28 @@ MONGE_DEVICE float Gap(FloatPair a, FloatPair b)
   return (a.High - b.High) + (a.Low - b.Low);
 }
 
+MONGE_DEVICE double Gap(double a, double b)
+{
+  return a - b;
+}
+
+/// What stands for a double in a kernel whose terms are of this type.
+template <class Real>
+using WideOf = std::conditional_t<std::is_same_v<Real, float>, FloatPair, double>;
+
+template <class Real>
+MONGE_DEVICE WideOf<Real> Widen(double x)
+{
+  if constexpr (std::is_same_v<Real, float>)
+  {
+    return FloatPair::Of(x);
+  }
+  else
+  {
+    return x;
+  }
+}
+
 MONGE_DEVICE FloatPair Squared(FloatPair x)
 {
 #ifdef __CUDA_ARCH__

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Compute/Cuda/FloatPair.h"
 #include "Compute/Cuda/Tiling.h"
 
 namespace monge::gpu
@@ -19,8 +20,8 @@ struct ProductKernel
 
   struct Shared
   {
-    Real X[Axes][TileRows];
-    Real Y[Axes][Columns + 1];
+    WideOf<Real> X[Axes][TileRows]; ///< A tile may straddle clusters that lie far apart.
+    WideOf<Real> Y[Axes][Columns + 1];
     Real Weights[Columns][TileRows];
     double Scratch[Lanes][TileRows];
     double Peaks[TileRows];
@@ -141,7 +142,7 @@ private:
   {
     const auto offset = [&](const PointsView& points, int i, int d)
     {
-      return static_cast<Real>(d < points.Dimension
+      return Widen<Real>(d < points.Dimension
           ? this->Unit * (points.Axis(d)[i] - this->Job.Rows.Axis(d)[Anchor(tile.Rows)])
           : 0);
     };
@@ -157,7 +158,7 @@ private:
         {
           shared.Y[k / Columns][k % Columns] = k % Columns < count
             ? offset(this->Job.Columns, shared.Ids[k % Columns], first + k / Columns)
-            : 0;
+            : WideOf<Real>{};
         }
       });
   }
@@ -170,8 +171,9 @@ private:
       MONGE_UNROLL
       for (int k = 0; k < ThreadRows * ThreadColumns; ++k)
       {
-        squares[k] = AddSquaredGap(shared.X[d][Slot(thread, k / ThreadColumns)],
-          shared.Y[d][ColumnOf(thread, k % ThreadColumns)], squares[k]);
+        const Real gap = Gap(shared.X[d][Slot(thread, k / ThreadColumns)],
+          shared.Y[d][ColumnOf(thread, k % ThreadColumns)]);
+        squares[k] += gap * gap;
       }
     }
     MONGE_UNROLL
@@ -264,7 +266,7 @@ private:
       for (int r = 0; r < ThreadRows; ++r)
       {
         moments[r] +=
-          shared.Weights[j][Slot(thread, r)] * (shared.Y[d][j] - shared.X[d][Slot(thread, r)]);
+          shared.Weights[j][Slot(thread, r)] * Gap(shared.Y[d][j], shared.X[d][Slot(thread, r)]);
       }
     }
     MONGE_UNROLL

@@ -84,6 +84,10 @@ struct ShapeMatchKernel
   {
     const int index = this->FirstMatch + block.Index();
     const ShapeMatch& match = this->Job.Matches[index];
+    if (match.Slot < 0)
+    {
+      return;
+    }
     const std::ptrdiff_t size = this->Job.Size;
     const float* first = this->Job.Shapes + size * ShapeValues * match.First;
     const float* second = this->Job.Shapes + size * ShapeValues * match.Second;

@@ -55,7 +55,7 @@ struct SoftMinKernel
   static constexpr bool Single = std::is_same_v<Real, float>;
   static constexpr int Groups = 8;
   static constexpr int Unrolling = Single ? 4 : 1;
-  using Wide = std::conditional_t<Single, FloatPair, double>;
+  using Wide = WideOf<Real>;
 
   struct Shared
   {
@@ -154,18 +154,6 @@ struct SoftMinKernel
 
 private:
   static MONGE_DEVICE int Slot(int thread, int r) { return thread % RowGroups * ThreadRows + r; }
-
-  static MONGE_DEVICE Real Less(Wide a, Wide b)
-  {
-    if constexpr (Single)
-    {
-      return Gap(a, b);
-    }
-    else
-    {
-      return a - b;
-    }
-  }
 
   static MONGE_DEVICE Wide Widened(Real x)
   {
@@ -322,7 +310,7 @@ private:
     for (int r = 0; r < ThreadRows; ++r)
     {
       const Wide peak = TermOf(shared, thread, r) + Widened(highest[r]);
-      const Real drop = rows.HasPeaks ? Less(rows.Peak[r], peak) : -HUGE_VALF;
+      const Real drop = rows.HasPeaks ? Gap(rows.Peak[r], peak) : -HUGE_VALF;
       const Real factor = Exp2(Min(drop, Real{ 0 }));
       rows.Peak[r] = drop < 0 ? peak : rows.Peak[r];
       rows.Sum[r] = Times(rows.Sum[r], factor);
@@ -351,7 +339,7 @@ private:
       MONGE_UNROLL
       for (int r = 0; r < ThreadRows; ++r)
       {
-        shift[r] = Less(TermOf(shared, thread, r), rows.Peak[r]);
+        shift[r] = Gap(TermOf(shared, thread, r), rows.Peak[r]);
       }
       this->ForPairs(thread, shared, count, rows,
         [&](const Column<Real>& column, int r, Real exponent)
@@ -408,7 +396,7 @@ private:
           Wide peak = shared.Peaks[0][thread];
           for (const auto& lane : shared.Peaks)
           {
-            peak = Less(lane[thread], peak) > 0 ? lane[thread] : peak;
+            peak = Gap(lane[thread], peak) > 0 ? lane[thread] : peak;
           }
           shared.Terms[thread] = peak;
         }
@@ -416,7 +404,7 @@ private:
     const auto scaled = [&](int thread, int r, Wide sum) -> Real
     {
       return rows[thread].HasPeaks
-        ? Less(sum, Wide{}) * Exp2(Less(rows[thread].Peak[r], shared.Terms[Slot(thread, r)]))
+        ? Gap(sum, Wide{}) * Exp2(Gap(rows[thread].Peak[r], shared.Terms[Slot(thread, r)]))
         : 0;
     };
     double* values = this->Parts.Out(this->Job, block.Index(), -1);

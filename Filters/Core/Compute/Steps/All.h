@@ -12,6 +12,8 @@
 #include "Compute/Steps/Octrees.h"
 #include "Compute/Steps/Pairs.h"
 #include "Compute/Steps/PlanGraph.h"
+#include "Compute/Steps/Samples.h"
+#include "Compute/Steps/Shapes.h"
 #include "Compute/Steps/Trees.h"
 #include "Compute/Steps/Vectors.h"
 
@@ -34,8 +36,8 @@ template <class F>
 void ForAllSteps(const F& f)
 {
   ForLists(StepList<BlockErrorSteps, BlockSteps, CoarseningSteps, DualSteps, LbfgsSteps, LossSteps,
-             MeasureSteps, NetworkSteps, OctreeSteps, PairSteps, PlanGraphSteps, TreeSteps,
-             VectorSteps, VoxelSteps>(),
+             MeasureSteps, NetworkSteps, OctreeSteps, PairSteps, PlanGraphSteps, SampleSteps,
+             ShapeSteps, TreeSteps, VectorSteps, VoxelSteps>(),
     f);
 }
 }

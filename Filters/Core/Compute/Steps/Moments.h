@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A few sites with the mass, mean and covariance of a block of points.
+// Small matrices, and what gives a few sites the covariance of a block of points.
 
 #include "Compute/Step.h"
 
@@ -70,6 +70,19 @@ public:
     }
     return mapped;
   }
+
+  /// The number of the eigenvalue that has so many above it.
+  MONGE_PORTABLE int Ranked(int above) const
+  {
+    const int top = this->Value(0) >= Greater(this->Value(1), this->Value(2))
+      ? 0
+      : (this->Value(1) >= this->Value(2) ? 1 : 2);
+    const bool inTurn = this->Value((top + 1) % 3) >= this->Value((top + 2) % 3);
+    return (top + (inTurn ? above : 3 - above)) % 3;
+  }
+
+  MONGE_PORTABLE double Value(int k) const { return this->Rest.At[k][k]; }
+  MONGE_PORTABLE const double* Vector(int k) const { return this->Vectors.At[k]; }
 
 private:
   MONGE_PORTABLE void Rotate(int p, int q)
