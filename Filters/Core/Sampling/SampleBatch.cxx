@@ -64,10 +64,11 @@ void SampleBatch::Relax(int steps)
   Backend& device = this->Device;
   Buffer<SortKey> keys = device.Allocate<SortKey>(this->AllPoints);
   Buffer<int> order = device.Allocate<int>(this->AllPoints);
+  const Buffer<int> guides = device.Allocate<int>(this->Clouds.size() * this->MostTiles);
   for (int step = 0; step < steps; ++step)
   {
-    device.Each(this->Clouds.size() * this->MostTiles,
-      op::KeyByCenter{ this->View(), keys.Data(), order.Data() });
+    device.Each(guides.Size(),
+      op::KeyByCenter{ this->View(), step > 0, guides.Data(), keys.Data(), order.Data() });
     device.Sort(keys, order, BitsFor(this->Masses.Size() - 1));
     const Later<Totals> moves = device.Reduce(
       this->Masses.Size(), op::MoveCenters{ this->View(), keys.Data(), order.Data() });

@@ -42,6 +42,10 @@ Cloud::Cloud(Backend& backend, const ResidentMeasure& measure, int leafSize)
       measure.View(), this->Order.Data(), this->Coordinates.Data(), this->Weights.Data() });
   this->ClimbTree(op::FitBox{ this->View(), this->Nodes.Data() });
 
+  if (backend.UsesHostMemory())
+  {
+    this->OnHost();
+  }
   if (this->Axes > TreeAxes)
   {
     const Buffer<Totals> ranges = backend.Allocate<Totals>(this->Axes);

@@ -198,11 +198,14 @@ struct ChooseFarthest
   }
 };
 
-/// Keys each point by its nearest center, among all the batch's.
+/// Keys each point by its nearest center, among all the batch's. A tile looks only at the centers
+/// whose bisector with a guide passes through its ball, since no other can be nearer to its points.
 struct KeyByCenter
 {
   static constexpr int Grain = 32;
   Batch Of;
+  bool HasGuides;
+  int* Guides; ///< By tile: a center near it, which is kept from step to step.
   SortKey* Keys;
   int* Order;
 
@@ -217,21 +220,31 @@ struct KeyByCenter
     }
     const Span rows = cloud.Rows(tile);
     const double* ball = cloud.Ball(tile);
-    double least = HUGE_VAL;
-    for (int k = 0; k < this->Of.Centers && cloud.Masses[k] >= 0; ++k)
+    const int count =
+      PartitionPoint(0, this->Of.Centers, [&](int k) { return cloud.Masses[k] >= 0; });
+    int guide = this->HasGuides ? this->Guides[item] : 0;
+    double least = cloud.SquaredGap(ball, cloud.Center(guide));
+    for (int k = 1; !this->HasGuides && k < count; ++k)
     {
-      least = Lesser(least, cloud.SquaredGap(ball, cloud.Center(k)));
+      const double square = cloud.SquaredGap(ball, cloud.Center(k));
+      guide = square < least ? k : guide;
+      least = Lesser(least, square);
     }
-    const double reach = Square(sqrt(least) * (1 + 1e-9) + 2 * cloud.Radius(tile));
+    const double width = 2 * cloud.Radius(tile) + 1e-9 * sqrt(least);
+    const double reach = Square(sqrt(least) + width);
     double best[TileRows];
     double nearest[TileRows] = {};
     for (double& square : best)
     {
       square = HUGE_VAL;
     }
-    for (int k = 0; k < this->Of.Centers && cloud.Masses[k] >= 0; ++k)
+    for (int k = 0; k < count; ++k)
     {
-      if (cloud.SquaredGap(ball, cloud.Center(k)) > reach)
+      const double square = cloud.SquaredGap(ball, cloud.Center(k));
+      if (square > reach ||
+        (square > least &&
+          Square(square - least) >
+            Square(width) * cloud.SquaredGap(cloud.Center(guide), cloud.Center(k))))
       {
         continue;
       }
@@ -250,6 +263,7 @@ struct KeyByCenter
         ByPoint(index, static_cast<int>(nearest[i]), this->Of.Centers);
       this->Order[cloud.First + rows.Begin + i] = rows.Begin + i;
     }
+    this->Guides[item] = static_cast<int>(nearest[rows.Size() / 2]);
   }
 };
 

@@ -26,8 +26,10 @@ struct Partners
   std::vector<double> Heights;
   PairList Pairs;
   double Count = 0;
+  double Unevenness;
 
   Partners(Backend& backend, const Coupling& plan, double epsilon, double accuracy)
+    : Unevenness(plan.Y->Unevenness())
   {
     const Vector heights = HeightsOf(*plan.Y, plan.G->Values, epsilon);
     this->Heights = backend.Download(heights);
@@ -40,7 +42,7 @@ struct Partners
       TilePairs pairs;
       Pruner(*plan.X, *plan.Y, plan.G->Slopes)
         .Select({ .Heights = heights.Data(),
-                  .Depth = epsilon * (plan.Y->Unevenness() - std::log(accuracy)),
+                  .Depth = epsilon * (this->Unevenness - std::log(accuracy)),
                   .OwnRowsOnly = false },
           pairs);
       this->Pairs = pairs.Download(backend);
@@ -81,7 +83,7 @@ struct Partners
         skip = j - span.End;
       }
     }
-    const double floor = top + epsilon * (std::log(accuracy) - plan.Y->Unevenness());
+    const double floor = top + epsilon * (std::log(accuracy) - this->Unevenness);
     row.erase(
       std::remove_if(row.begin(), row.end(), [&](const PlanEntry& s) { return s.Mass < floor; }),
       row.end());

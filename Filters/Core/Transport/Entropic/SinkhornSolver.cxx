@@ -208,6 +208,21 @@ DualSolution SolveSymmetric(Backend& backend, SoftMinOperator& toSelf, const Mar
   Iterate iterate{ std::move(g), backend.Allocate(marginal.Size), backend.Allocate(marginal.Size) };
   Vector soft = backend.Allocate(marginal.Size);
   int iterations = 0;
+  int nextLook = 1;
+  const auto goesOn = [&]
+  {
+    // A step seldom gains more than this, so a GPU need not be asked after each.
+    constexpr double mostGain = 30;
+    if (iterations < nextLook)
+    {
+      return true;
+    }
+    const double excess = *iterate.Residual / tolerance;
+    nextLook += excess > 1
+      ? static_cast<int>(std::min(std::ceil(std::log(excess) / std::log(mostGain)), 3.0))
+      : 0;
+    return excess > 1;
+  };
   do
   {
     toSelf.Apply(iterate.Position, soft);
@@ -215,7 +230,7 @@ DualSolution SolveSymmetric(Backend& backend, SoftMinOperator& toSelf, const Mar
     const double share = relaxations[iterations++ % 3];
     backend.Combine(
       iterate.Position, 1 - share, iterate.Position, share * regularization.Damping(), soft);
-  } while (*iterate.Residual > tolerance && iterations < maximumIterations);
+  } while (iterations < maximumIterations && goesOn());
   return { .G = std::move(iterate.Position),
     .Residual = *iterate.Residual,
     .Iterations = iterations,
