@@ -39,9 +39,9 @@ void vtkMongeBarycenter::Execute(monge::Call& call)
   std::vector<vtkDataObject*> inputs(call.Inputs[0].begin(), call.Inputs[0].end());
   if (inputs.size() == 1 && inputs[0]->IsA("vtkTable") == 0)
   {
-    const std::vector<monge::Block> members = monge::Members(inputs[0]);
+    const std::vector<monge::NamedBlock> members = monge::Members(inputs[0]);
     inputs.resize(members.size());
-    std::ranges::transform(members, inputs.begin(), &monge::Block::Data);
+    std::ranges::transform(members, inputs.begin(), &monge::NamedBlock::Data);
   }
   std::vector<monge::Measure> clouds;
   monge::PointMap first;

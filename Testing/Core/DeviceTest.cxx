@@ -111,7 +111,10 @@ TEST_F(Traffic, ASinkhornIterationMovesNoVectorAndWaitsAboutOnce)
     const DeviceLog few = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-2 }), count);
     const int first = this->Iterations;
     const DeviceLog many = this->LogOfLoss(Sinkhorn({ .Blur = 0.06, .Tolerance = 1e-11 }), count);
-    ExpectOnlyMoreLaunches(few, many);
+    EXPECT_GT(many.Launches, 2 * few.Launches);
+    EXPECT_GT(few.BulkTransfers, 0);
+    EXPECT_LE(many.BulkTransfers - few.BulkTransfers,
+      (this->Iterations - first) / 2); // A refit's list of passes.
     EXPECT_LE(many.Waits - few.Waits, 2 * (this->Iterations - first));
   }
 }

@@ -1,5 +1,6 @@
 """Includes point one way: between files, between folders, and from the VTK layer to Core."""
 
+import collections
 import graphlib
 import re
 from pathlib import Path
@@ -83,6 +84,18 @@ def test_includes_form_no_cycle(layer, graph_of):
 
 def test_core_includes_nothing_of_vtk():
     assert uses_of_vtk(FILTERS) == []
+
+
+def test_no_two_headers_define_one_type():
+    # The linker would keep one of their destructors, and say nothing.
+    definition = re.compile(r"^(?:class|struct) (\w+)(?: final)?(?: :.*)?\n\{", re.M)
+    names = collections.Counter()
+    for header in FILTERS.rglob("*.h"):
+        text = header.read_text(encoding="utf-8")
+        space = tuple(re.findall(r"^namespace (monge\S*)", text, re.M)[-1:])
+        names.update((space, name) for name in definition.findall(text))
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_a_planted_cycle_of_files_is_found(tmp_path):

@@ -4,7 +4,7 @@
 #include "Base/Error.h"
 #include "Base/Statistics.h"
 #include "Diffusion/GaussianKernel.h"
-#include "Diffusion/Sites.h"
+#include "Diffusion/KernelSites.h"
 
 #include <map>
 #include <numeric>
@@ -85,7 +85,7 @@ SparseMatrix Horizontal(Context& context, const Bundle& bundle, const std::vecto
 /// Between the distinct points of a fiber.
 std::vector<double> SquaredGaps(Context& context, const Points& fiber)
 {
-  Sites sites = Sites::OfCloud(fiber);
+  KernelSites sites = KernelSites::OfCloud(fiber);
   sites.MergeCopies(context);
   sites.MergeNearCopies(context);
   std::vector<double> gaps(sites.Copies.size());

@@ -3,7 +3,7 @@
 
 #include "Base/Error.h"
 #include "Base/Statistics.h"
-#include "Diffusion/Sites.h"
+#include "Diffusion/KernelSites.h"
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ std::size_t WithinCluster(std::size_t rank, const MetricSpace& space)
 /// Of the sites that are left once the near copies and strays have gone. A point with no measured
 /// neighbor takes the median.
 std::vector<double> LocalScales(
-  Context& context, Sites& sites, const GaussianOptions& options, Report& report)
+  Context& context, KernelSites& sites, const GaussianOptions& options, Report& report)
 {
   sites.MergeNearCopies(context);
   std::optional<Neighborhoods> near;
@@ -151,7 +151,7 @@ SparseMatrix PairsWithin(Context& context, const MetricSpace& space, double squa
     Cure);
 }
 
-Kernel Build(Context& context, Sites sites, const GaussianOptions& options, Report& report)
+Kernel Build(Context& context, KernelSites sites, const GaussianOptions& options, Report& report)
 {
   RequirePositive("BaseBandwidth", options.Bandwidth.value_or(1));
   RequirePositive("BaseNeighbors", options.Neighbors.value_or(1));
@@ -189,13 +189,13 @@ Kernel CloudKernel(
   Context& context, const Points& points, const GaussianOptions& options, Report& report)
 {
   Validate(points, "Input");
-  return Build(context, Sites::OfCloud(points), options, report);
+  return Build(context, KernelSites::OfCloud(points), options, report);
 }
 
 Kernel DistanceKernel(
   Context& context, const Points& distances, const GaussianOptions& options, Report& report)
 {
-  return Build(context, Sites::OfTable(CheckedDistances(distances)), options, report);
+  return Build(context, KernelSites::OfTable(CheckedDistances(distances)), options, report);
 }
 
 Points CheckedDistances(Points distances)

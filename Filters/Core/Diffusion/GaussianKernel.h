@@ -27,7 +27,8 @@ struct GaussianOptions
 };
 
 /// exp(-d^2 / eps) between points, with 1 on the diagonal. Copies of a point count as one
-/// neighbor, and under local bandwidths as one point: see Sites. Reports the median BaseBandwidth.
+/// neighbor, and under local bandwidths as one point: see KernelSites. Reports the median
+/// BaseBandwidth.
 Kernel CloudKernel(
   Context& context, const Points& points, const GaussianOptions& options, Report& report);
 

@@ -59,7 +59,7 @@ std::vector<Piece> ListPieces(vtkDataObject* data)
   std::vector<Piece> pieces;
   int block = 0;
   int first = 0;
-  for (const Block& thing : Blocks(data))
+  for (const NamedBlock& thing : Blocks(data))
   {
     std::vector<std::pair<double, vtkBoundingBox>> grids;
     for (vtkDataSet* leaf : Leaves(thing.Data))

@@ -30,7 +30,7 @@ std::string NameIn(Parent* parent, unsigned k)
   return name != nullptr ? name : "";
 }
 
-void ListBlocks(vtkDataObject* data, const std::string& name, std::vector<Block>& blocks)
+void ListBlocks(vtkDataObject* data, const std::string& name, std::vector<NamedBlock>& blocks)
 {
   if (auto* tree = vtkMultiBlockDataSet::SafeDownCast(data))
   {
@@ -87,23 +87,23 @@ std::size_t CountPoints(const std::vector<vtkDataSet*>& leaves)
 }
 }
 
-std::vector<Block> Blocks(vtkDataObject* data)
+std::vector<NamedBlock> Blocks(vtkDataObject* data)
 {
-  std::vector<Block> blocks;
+  std::vector<NamedBlock> blocks;
   ListBlocks(data, "", blocks);
   return blocks;
 }
 
-std::vector<Block> Members(vtkDataObject* data)
+std::vector<NamedBlock> Members(vtkDataObject* data)
 {
   auto* parts = vtkPartitionedDataSet::SafeDownCast(data);
-  std::vector<Block> members = parts == nullptr ? Blocks(data) : std::vector<Block>();
+  std::vector<NamedBlock> members = parts == nullptr ? Blocks(data) : std::vector<NamedBlock>();
   for (unsigned k = 0; parts != nullptr && k < parts->GetNumberOfPartitions(); ++k)
   {
     members.push_back({ NameIn(parts, k), parts->GetPartition(k) });
   }
   std::erase_if(members,
-    [](const Block& block) { return vtkCompositeDataSet::GetDataSets(block.Data).empty(); });
+    [](const NamedBlock& block) { return vtkCompositeDataSet::GetDataSets(block.Data).empty(); });
   return members;
 }
 

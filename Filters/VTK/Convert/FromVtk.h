@@ -15,16 +15,16 @@ class vtkDataSet;
 namespace monge
 {
 /// One thing of a collection. Its partitions, or the grids of AMR, are pieces of that thing.
-struct Block
+struct NamedBlock
 {
   std::string Name;
   vtkDataObject* Data; ///< May be null. All ranks have the same blocks.
 };
-std::vector<Block> Blocks(vtkDataObject* data);
+std::vector<NamedBlock> Blocks(vtkDataObject* data);
 
 /// The same, but the partitions of a bare vtkPartitionedDataSet are things of their own, and none
 /// is null.
-std::vector<Block> Members(vtkDataObject* data);
+std::vector<NamedBlock> Members(vtkDataObject* data);
 
 /// The data sets that have points.
 std::vector<vtkDataSet*> Leaves(vtkDataObject* data);

@@ -29,7 +29,7 @@ vtkStringArray* OneString(vtkAbstractArray* array)
 
 ShapeBlocks::ShapeBlocks(vtkDataObject* data, bool skipInvalid)
 {
-  for (const Block& block : Members(data))
+  for (const NamedBlock& block : Members(data))
   {
     vtkDataSet* first = vtkCompositeDataSet::GetDataSets(block.Data)[0];
     vtkStringArray* field = OneString(first->GetFieldData()->GetAbstractArray("Name"));

@@ -24,7 +24,7 @@ struct SplitBlock
   std::vector<vtkSmartPointer<vtkDataObject>> Pieces;
 };
 
-std::vector<vtkDataObject*> PiecesOf(const Block& block, vtkDataObject* input)
+std::vector<vtkDataObject*> PiecesOf(const NamedBlock& block, vtkDataObject* input)
 {
   const std::vector<vtkDataSet*> leaves = Leaves(block.Data);
   const bool hasRows =
@@ -35,12 +35,12 @@ std::vector<vtkDataObject*> PiecesOf(const Block& block, vtkDataObject* input)
 std::string Pack(vtkDataObject* input)
 {
   Archive archive;
-  std::vector<Block> blocks = Blocks(input);
+  std::vector<NamedBlock> blocks = Blocks(input);
   std::vector<std::size_t> counts(blocks.size());
   std::ranges::transform(
-    blocks, counts.begin(), [&](const Block& block) { return PiecesOf(block, input).size(); });
+    blocks, counts.begin(), [&](const NamedBlock& block) { return PiecesOf(block, input).size(); });
   archive(counts);
-  for (Block& block : blocks)
+  for (NamedBlock& block : blocks)
   {
     archive(block.Name);
     for (vtkDataObject* piece : PiecesOf(block, input))

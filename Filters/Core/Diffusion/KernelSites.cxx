@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "Diffusion/Sites.h"
+#include "Diffusion/KernelSites.h"
 
 #include "Base/Random.h"
 #include "Base/Statistics.h"
@@ -137,10 +137,10 @@ Neighborhoods::Neighborhoods(Context& context, const MetricSpace& space, std::si
     });
 }
 
-Sites Sites::OfCloud(const Points& points)
+KernelSites KernelSites::OfCloud(const Points& points)
 {
   const std::vector<int> order = NeighborSearch(points).Order();
-  Sites sites{ EuclideanSpace(Subset(points, order)), order, std::vector(order.size(), 1.0) };
+  KernelSites sites{ EuclideanSpace(Subset(points, order)), order, std::vector(order.size(), 1.0) };
   for (std::size_t site = 0; site < order.size(); ++site)
   {
     sites.Of[order[site]] = static_cast<int>(site);
@@ -148,15 +148,16 @@ Sites Sites::OfCloud(const Points& points)
   return sites;
 }
 
-Sites Sites::OfTable(Points distances)
+KernelSites KernelSites::OfTable(Points distances)
 {
   const std::size_t size = distances.Size();
-  Sites sites{ TableSpace(std::move(distances)), std::vector<int>(size), std::vector(size, 1.0) };
+  KernelSites sites{ TableSpace(std::move(distances)), std::vector<int>(size),
+    std::vector(size, 1.0) };
   std::iota(sites.Of.begin(), sites.Of.end(), 0);
   return sites;
 }
 
-void Sites::Merge(const std::vector<int>& heirs)
+void KernelSites::Merge(const std::vector<int>& heirs)
 {
   std::vector<int> kept;
   std::vector<int> numbers(heirs.size());
@@ -185,7 +186,7 @@ void Sites::Merge(const std::vector<int>& heirs)
   this->Space = this->Space->Subspace(kept);
 }
 
-void Sites::MergeCopies(Context& context)
+void KernelSites::MergeCopies(Context& context)
 {
   const MetricSpace& space = *this->Space;
   this->Merge(FirstHolders(context, space.Size(),
@@ -193,7 +194,7 @@ void Sites::MergeCopies(Context& context)
     { return space.NearestWithin(i, space.Size(), std::numeric_limits<double>::min()); }));
 }
 
-void Sites::MergeNearCopies(Context& context)
+void KernelSites::MergeNearCopies(Context& context)
 {
   const MetricSpace& space = *this->Space;
   const std::size_t most = std::min(MostNearCopies, space.Size() / FewestGroups);
@@ -213,7 +214,7 @@ void Sites::MergeNearCopies(Context& context)
     }));
 }
 
-std::vector<int> Sites::RemoveStrays(Context& context, const Neighborhoods& neighborhoods)
+std::vector<int> KernelSites::RemoveStrays(Context& context, const Neighborhoods& neighborhoods)
 {
   const int size = this->Space->Size();
   const std::vector<bool> stray = FindStrays(context, *this->Space, neighborhoods);

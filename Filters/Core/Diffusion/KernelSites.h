@@ -26,12 +26,12 @@ struct Neighborhoods
 
 /// The places that stand for a set of points in a kernel. Repeated rows would fill each other's
 /// neighborhoods and a stray would trap the walk, so neither has a site of its own.
-struct Sites
+struct KernelSites
 {
   /// A site for each point, in an order that keeps neighbors close in memory.
-  static Sites OfCloud(const Points& points);
+  static KernelSites OfCloud(const Points& points);
 
-  static Sites OfTable(Points distances);
+  static KernelSites OfTable(Points distances);
 
   /// Gives one site to the points that coincide.
   void MergeCopies(Context& context);
