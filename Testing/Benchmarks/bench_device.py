@@ -62,7 +62,7 @@ def works(short: bool) -> Iterator[Work]:
 
 
 def second_thread(run: Callable[..., Result]) -> float:
-    """Its gain as a share of the bare loop's. Each is timed twice, in turns, since machines drift."""
+    """Its gain as a share of the bare loop's. Each is timed twice, as machines drift."""
     bare = partial(ours.run, "fixed", *inputs.apart(50_016), entry="TimeBareLoop")
     times = [[[work(threads=n).seconds for n in (1, 2)] for work in (run, bare)] for _ in range(2)]
     (one, two), (bare_one, bare_two) = np.min(times, axis=0)

@@ -85,15 +85,15 @@ public:
 
   /// The same for one that has a Result, which stays in the back end's memory.
   template <class Step>
-  void Reduce(std::size_t count, const Step& step, typename Step::Result* result)
+  void Reduce(std::size_t count, const Step& step, ResultOf<Step>* result)
   {
     this->Run(StepJob{ &typeid(Step), &step, static_cast<int>(count), result, cpu::RunStep<Step> });
   }
 
   template <class Step>
-  Later<typename Step::Result> Reduce(std::size_t count, const Step& step)
+  Later<ResultOf<Step>> Reduce(std::size_t count, const Step& step)
   {
-    const auto result = this->Allocate<typename Step::Result>(1);
+    const auto result = this->Allocate<ResultOf<Step>>(1);
     this->Reduce(count, step, result.Data());
     return this->Fetch(result.Data());
   }

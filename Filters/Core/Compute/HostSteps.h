@@ -11,10 +11,10 @@
 namespace monge::cpu
 {
 template <class Step>
-typename Step::Result ReduceRange(const Step step, int begin, int end)
+ResultOf<Step> ReduceRange(const Step step, int begin, int end)
 {
   // Independent running totals, so that an addition need not wait for the one before.
-  using Result = typename Step::Result;
+  using Result = ResultOf<Step>;
   constexpr int ways = std::is_same_v<Result, Totals> ? 4 : 1;
   Result results[ways];
   int i = begin;
@@ -60,7 +60,7 @@ void RunStep(Context& host, const StepJob& job)
   const Step& step = *static_cast<const Step*>(job.Step);
   if constexpr (HasResult<Step>)
   {
-    using Result = typename Step::Result;
+    using Result = ResultOf<Step>;
     std::vector<Result> parts((job.Count + grain - 1) / grain);
     host.ParallelFor(job.Count, grain,
       [&](std::size_t begin, std::size_t end) {

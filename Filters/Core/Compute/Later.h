@@ -38,7 +38,7 @@ public:
   const T* operator->() const { return &**this; }
 
   template <class F>
-  auto Then(F f) const
+  auto Then(const F& f) const
   {
     return Later<decltype(f(**this))>::From([self = *this, f] { return f(*self); });
   }

@@ -6,8 +6,7 @@
 //
 //   step(i)          works on item i, and on nothing that another item writes.
 //   step(i, result)  also adds to a Step::Result, which has Merge. Results merge in a fixed order.
-//   step(i, team)    has Step::Threads lanes for item i on a GPU, and one on a CPU. Its code
-//   between
+//   step(i, team)    has Step::Threads lanes for item i on a GPU, and one on a CPU. Code between
 //                    the team's loops runs on every lane, so it may read memory but not write it.
 //
 // A CPU's thread takes Step::Grain items at a time, if that is given.
@@ -103,6 +102,9 @@ MONGE_DEVICE Result Reduce(Team& team, Span range, const F& f)
 {
   return team.template Reduce<Result>(range, f);
 }
+
+template <class Step>
+using ResultOf = typename Step::Result; // NOLINT(readability-redundant-typename): nvcc reads C++17.
 
 template <class Step, class = void>
 inline constexpr bool HasResult = false;

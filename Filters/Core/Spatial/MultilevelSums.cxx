@@ -127,9 +127,11 @@ private:
     for (int cover = 0; std::cmp_less(cover, links.size()); ++cover)
     {
       const int brick = pieces[cover / 8].Bricks[cover % 8];
-      if (brick >= 0 && (links[cover].Begin = std::exchange(last[brick], cover)) >= 0)
+      const int before = brick >= 0 ? std::exchange(last[brick], cover) : -1;
+      if (before >= 0)
       {
-        links[links[cover].Begin].End = cover;
+        links[cover].Begin = before;
+        links[before].End = cover;
       }
     }
 

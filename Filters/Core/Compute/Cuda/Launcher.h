@@ -51,7 +51,7 @@ public:
     }
     else if constexpr (HasResult<Step>)
     {
-      using Result = typename Step::Result;
+      using Result = ResultOf<Step>;
       const int share = std::max(std::min(GrainOf<Step>, 2048), count / BlocksToFillACard + 1);
       const int blocks = std::max((count + share - 1) / share, 1);
       const Buffer<Result> parts =

@@ -119,7 +119,7 @@ template <class Step>
 struct ReduceShares
 {
   static constexpr int Threads = 128;
-  using Scratch = typename Step::Result;
+  using Scratch = ResultOf<Step>;
   Step Apply;
   int Count;
   int Share;
