@@ -12,6 +12,7 @@
 #include "Losses/Sinkhorn.h"
 #include "Registration/Registration.h"
 #include "Shapes/Collection.h"
+#include "Shapes/PoseSearch.h"
 #include "Spatial/MultilevelSums.h"
 
 namespace monge::testing
@@ -152,6 +153,17 @@ std::vector<double> Shapes(Backend& backend, int effort)
   return results;
 }
 
+/// The best of many starts, between two eggs.
+std::vector<double> PoseSearch(Backend& backend, int effort)
+{
+  const int count = 16 * effort;
+  const auto egg = [&](int s)
+  { return SampleShape(backend.Host(), Egg(600, s, 0.3 + 0.3 * s), {}, count); };
+  const PairFitter fitter(backend, { egg(0), egg(1) }, count);
+  const std::vector<Hypotheses> found = SearchPoses(fitter, { { 0, 1 }, { 1, 0 } }, false);
+  return { found[0][0].Cost, found[1][0].Cost };
+}
+
 std::vector<double> Pose(Backend& backend, int effort)
 {
   const Measure x = Mapped(Egg(700 * effort, 1), { -1, -1, 1 }, { 1, 2, 3 });
@@ -168,7 +180,8 @@ const std::vector<Work>& Works()
     { "StiffFlows", StiffFlows, 1e-9 }, { "PrunedSinkhorn", PrunedSinkhorn, 5e-3 },
     { "ExactTransport", Exact, 1e-9 }, { "Chamfer", Nearest, 1e-12 },
     { "MultilevelSums", Multilevel, 1e-5 }, { "Flow", Flow, 1e-3 }, { "Spectrum", Spectrum, 1e-9 },
-    { "Shapes", Shapes, 1e-2 }, { "Registration", Pose, 1e-9 } };
+    { "Shapes", Shapes, 1e-2 }, { "PoseSearch", PoseSearch, 1e-2 },
+    { "Registration", Pose, 1e-9 } };
   return works;
 }
 }

@@ -65,15 +65,17 @@ Points PosedSignatures(const std::vector<ShapeSamples>& shapes, const std::vecto
     for (std::size_t i = 0; i < shapes[s].Sites.Size(); ++i)
     {
       const Matrix3 vectors = shapes[s].Vectors(i, poses[s]);
-      for (int node = 0; node < side * side * side; ++node)
+      const Eigen::Array4d nodes = NodeSpacing * Eigen::Array4d(-1.5, -0.5, 0.5, 1.5);
+      const auto along = [&](int d) -> Eigen::Array4d
+      { return (-NodeRate * (nodes - vectors(d, 0)).square()).exp(); };
+      const Eigen::Vector4d features = shapes[s].Sites.Weights[i] *
+        Eigen::Vector4d(
+          1, BendGain * vectors(0, 1), BendGain * vectors(1, 1), BendGain * vectors(2, 1));
+      const Eigen::Matrix4d row = features * along(0).matrix().transpose();
+      const Eigen::Matrix4d plane = along(1).matrix() * along(2).matrix().transpose();
+      for (std::ptrdiff_t k = 0; k < plane.size(); ++k)
       {
-        const Eigen::Vector3i index(node % side, node / side % side, node / (side * side));
-        const Vector3 center = NodeSpacing * (index.cast<double>().array() - (side - 1) / 2.0);
-        const double weight = shapes[s].Sites.Weights[i] *
-          std::exp(-NodeRate * (vectors.col(0) - center).squaredNorm());
-        Eigen::Map<Eigen::Vector4d>(signatures[s] + std::ptrdiff_t{ 4 } * node) += weight *
-          Eigen::Vector4d(
-            1, BendGain * vectors(0, 1), BendGain * vectors(1, 1), BendGain * vectors(2, 1));
+        Eigen::Map<Eigen::Matrix4d>(signatures[s] + k * row.size()) += plane(k) * row;
       }
     }
   }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Shapes/PairFitter.h"
 
-#include "Compute/Steps/Shapes.h"
-
 #include <algorithm>
 
 namespace monge
@@ -21,10 +19,21 @@ using RowMajor = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
 ShapeMatch MatchOf(const PairFit& fit, int slot)
 {
   ShapeMatch match{ fit.First, fit.Second, slot };
-  Eigen::Map<RowMajor>(match.Rotation) = fit.Rotation.cast<float>();
+  StoreRotation(fit.Rotation, match.Rotation);
   return match;
 }
+}
 
+void StoreRotation(const Matrix3& rotation, float* rows)
+{
+  Eigen::Map<RowMajor>{ rows } = rotation.cast<float>();
+}
+
+Matrix3 LoadRotation(const float* rows)
+{
+  // A Newton-Schulz step takes out float's rounding.
+  const Matrix3 rough = Eigen::Map<const RowMajor>(rows).cast<double>();
+  return 1.5 * rough - 0.5 * rough * (rough.transpose() * rough);
 }
 
 PairFitter::PairFitter(Backend& backend, const std::vector<ShapeSamples>& shapes, int count)
@@ -92,25 +101,16 @@ void PairFitter::Improve(std::vector<PairFit>& fits, int rounds, double toleranc
         this->ImproveBatch(batch, rounds, tolerance);
       }
     },
-    [&](std::size_t k, std::size_t /*end*/, Archive& archive)
-    {
-      archive(fits[k].Cost);
-      archive.Array(fits[k].Rotation.data(), 9);
-    });
+    [&](std::size_t k, std::size_t /*end*/, Archive& archive) { fits[k].Serialize(archive); });
 }
 
-void PairFitter::ImproveBatch(const std::vector<PairFit*>& fits, int rounds, double tolerance) const
+Buffer<op::BestTurn> PairFitter::Improve(
+  const Buffer<ShapeMatch>& matches, int rounds, double tolerance) const
 {
   Backend& device = this->Device;
-  const std::size_t count = fits.size();
-  std::vector<ShapeMatch> starts(count);
-  for (std::size_t k = 0; k < count; ++k)
-  {
-    starts[k] = MatchOf(*fits[k], static_cast<int>(k));
-  }
-  const Buffer<ShapeMatch> matches = device.Upload(starts);
+  const std::size_t count = matches.Size();
   const Buffer<op::TurnState> states = device.Allocate<op::TurnState>(count);
-  const Buffer<op::BestTurn> best = device.Allocate<op::BestTurn>(count);
+  Buffer<op::BestTurn> best = device.Allocate<op::BestTurn>(count);
   Vector potentials = device.Zeros(count * this->Size);
   for (int round = 0; round < rounds; ++round)
   {
@@ -118,15 +118,24 @@ void PairFitter::ImproveBatch(const std::vector<PairFit*>& fits, int rounds, dou
       op::SecantProcrustes{ matches.Data(), this->Solve(matches, potentials, tolerance).Data(),
         this->OwnValues.Data(), round == 0, states.Data(), best.Data() });
   }
-  const std::vector<op::BestTurn> found = device.Download(best);
-  for (std::size_t k = 0; k < count; ++k)
+  return best;
+}
+
+void PairFitter::ImproveBatch(const std::vector<PairFit*>& fits, int rounds, double tolerance) const
+{
+  std::vector<ShapeMatch> starts(fits.size());
+  for (std::size_t k = 0; k < fits.size(); ++k)
+  {
+    starts[k] = MatchOf(*fits[k], static_cast<int>(k));
+  }
+  const std::vector<op::BestTurn> found =
+    this->Device.Download(this->Improve(this->Device.Upload(starts), rounds, tolerance));
+  for (std::size_t k = 0; k < fits.size(); ++k)
   {
     fits[k]->Cost = found[k].Cost;
     if (!std::ranges::equal(found[k].Rotation, starts[k].Rotation))
     {
-      // A Newton-Schulz step takes out float's rounding.
-      const Matrix3 rough = Eigen::Map<const RowMajor>(found[k].Rotation).cast<double>();
-      fits[k]->Rotation = 1.5 * rough - 0.5 * rough * (rough.transpose() * rough);
+      fits[k]->Rotation = LoadRotation(found[k].Rotation);
     }
   }
 }

@@ -11,8 +11,8 @@ using Hypotheses = std::vector<PairFit>;
 /// Rotations closer than this, 35 degrees, count as one pose.
 constexpr double SamePose = 0.61;
 
-/// Sorts fits by cost, and keeps at most `count` that are an angle `apart`.
-void KeepBest(Hypotheses& fits, std::size_t count, double apart);
+/// Sorts fits by cost, and keeps those that are an angle `apart`.
+void KeepBest(Hypotheses& fits, double apart);
 
 /// Searches each pair from many starts, and halves the field as it goes. The shapes lie along their
 /// principal axes.

@@ -56,19 +56,45 @@ bool Nearer(const Hypotheses* a, const Hypotheses* b)
 }
 
 /// What a pair holds against a rotation: the logarithm of its cost there over its least cost.
-double Misfit(const Hypotheses& fits, const Matrix3& rotation)
+class Misfit
 {
-  double least = std::log(Softened(fits.back()) / Softened(fits[0])) + UnlistedPenalty;
-  for (const PairFit& fit : fits)
+public:
+  explicit Misfit(const Hypotheses& fits)
+    : Fits(&fits)
   {
-
-    const double angle = AngleBetween(fit.Rotation, rotation) / SamePose;
-    least = std::min(least,
-      std::log(Softened(fit) / Softened(fits[0])) + AngleSlope * angle * angle +
-        std::pow(std::max(angle - FreeAngle, 0.0), 2));
+    for (const PairFit& fit : fits)
+    {
+      this->Logarithms.push_back(std::log(Softened(fit) / Softened(fits[0])));
+    }
   }
-  return least;
-}
+
+  double operator()(const Matrix3& rotation) const
+  {
+    const auto at = [&](std::size_t k, double angle)
+    {
+      return this->Logarithms[k] + AngleSlope * Square(angle / SamePose) +
+        Square(std::max(angle / SamePose - FreeAngle, 0.0));
+    };
+    double least = this->Logarithms.back() + UnlistedPenalty;
+
+    // An angle is at least its chord, which costs far less to find.
+    const double reach = 2 * Square(SamePose * (FreeAngle + std::sqrt(least)));
+    for (std::size_t k = 0; k < this->Logarithms.size() && this->Logarithms[k] < least; ++k)
+    {
+      const Matrix3& listed = (*this->Fits)[k].Rotation;
+      const double square = (listed - rotation).squaredNorm();
+      if (square < reach && at(k, std::sqrt(square / 2)) < least)
+      {
+        least = std::min(least, at(k, AngleBetween(listed, rotation)));
+      }
+    }
+    return least;
+  }
+
+private:
+  const Hypotheses* Fits;
+  std::vector<double> Logarithms;
+};
 
 class Synchronizer
 {
@@ -76,6 +102,7 @@ public:
   Synchronizer(int count, const std::vector<Hypotheses>& pairs)
     : Poses(count, Matrix3::Identity())
     , Pairs(pairs)
+    , Misfits(pairs.begin(), pairs.end())
     , Around(count)
     , Moving(count)
   {
@@ -271,7 +298,8 @@ private:
     double weight = 0;
     for (const Hypotheses* voter : voters)
     {
-      total += Misfit(*voter, this->RotationAfter(voter->front(), turn)) / Softened(voter->front());
+      const Misfit& misfit = this->Misfits[voter - this->Pairs.data()];
+      total += misfit(this->RotationAfter(voter->front(), turn)) / Softened(voter->front());
       weight += 1 / Softened(voter->front());
     }
     return total / weight;
@@ -292,7 +320,7 @@ private:
         turns.push_back({ 0, 0, turn, this->MeanMisfit(voters, turn) });
       }
     }
-    KeepBest(turns, turns.size(), SamePose);
+    KeepBest(turns, SamePose);
     return turns;
   }
 
@@ -323,6 +351,7 @@ private:
   }
 
   const std::vector<Hypotheses>& Pairs;
+  std::vector<Misfit> Misfits; ///< Of each pair.
   std::vector<std::vector<const Hypotheses*>> Around;
   Group Chosen;
   std::vector<bool> Moving; ///< Whether each shape is among the chosen.
@@ -357,14 +386,17 @@ void AveragePoses(
   std::vector<Matrix3>& poses, const std::vector<PairFit>& fits, const std::vector<bool>& fixed)
 {
   constexpr int sweeps = 30;
+  constexpr double settled = 1e-7; // A chord. The fits' rotations were found in float.
   std::vector<std::vector<std::pair<const PairFit*, double>>> around(poses.size());
   for (const PairFit& fit : fits)
   {
     around[fit.First].emplace_back(&fit, std::pow(Softened(fit), -2));
     around[fit.Second].emplace_back(&fit, std::pow(Softened(fit), -2));
   }
-  for (int sweep = 0; sweep < sweeps; ++sweep)
+  double moved = HUGE_VAL;
+  for (int sweep = 0; sweep < sweeps && moved > settled; ++sweep)
   {
+    moved = 0;
     for (int s = 0; s < static_cast<int>(poses.size()); ++s)
     {
       Matrix3 sum = 1e-9 * poses[s];
@@ -376,7 +408,9 @@ void AveragePoses(
         sum += trust *
           std::pow(std::max(1 - (said - poses[s]).squaredNorm() / TukeyChord, 0.0), 2) * said;
       }
-      poses[s] = fixed[s] ? poses[s] : NearestRotation(sum, poses[s].determinant());
+      const Matrix3 pose = fixed[s] ? poses[s] : NearestRotation(sum, poses[s].determinant());
+      moved = std::max(moved, (pose - poses[s]).norm());
+      poses[s] = pose;
     }
   }
 }

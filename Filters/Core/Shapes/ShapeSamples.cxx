@@ -238,8 +238,11 @@ ShapeSamples Coarsen(Context& context, const ShapeSamples& fine, int count)
     for (std::size_t j = 0; j < fine.Sites.Size(); ++j)
     {
       const double square = SquaredDistance(sites.Positions[i], fine.Sites.Positions[j], 3);
-      const double weight =
-        square < CoarseDepth * eps ? fine.Sites.Weights[j] * std::exp(-square / eps) : 0;
+      if (square >= CoarseDepth * eps)
+      {
+        continue;
+      }
+      const double weight = fine.Sites.Weights[j] * std::exp(-square / eps);
       mass += weight;
       At(samples.Bends, i) += weight * At(fine.Bends, j);
       tensor += weight * At(fine.Normals, j) * At(fine.Normals, j).transpose();

@@ -13,8 +13,8 @@
 #include "Compute/Steps/Pairs.h"
 #include "Compute/Steps/PlanGraph.h"
 #include "Compute/Steps/Samples.h"
-#include "Compute/Steps/Shapes.h"
 #include "Compute/Steps/Trees.h"
+#include "Compute/Steps/Turns.h"
 #include "Compute/Steps/Vectors.h"
 
 namespace monge::op
@@ -37,7 +37,7 @@ void ForAllSteps(const F& f)
 {
   ForLists(StepList<BlockErrorSteps, BlockSteps, CoarseningSteps, DualSteps, LbfgsSteps, LossSteps,
              MeasureSteps, NetworkSteps, OctreeSteps, PairSteps, PlanGraphSteps, SampleSteps,
-             ShapeSteps, TreeSteps, VectorSteps, VoxelSteps>(),
+             ShapeSteps, TreeSteps, TurnSteps, VectorSteps, VoxelSteps>(),
     f);
 }
 }
