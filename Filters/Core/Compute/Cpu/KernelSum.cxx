@@ -105,8 +105,9 @@ private:
   }
 
   /// Three short loops, through memory, overlap their iterations better than one long one.
+  /// Inlined, they would share their registers with the caller's constants, and spill.
   template <bool WithForces>
-  HWY_INLINE void SumBatch(int first, int count)
+  HWY_NOINLINE void SumBatch(int first, int count)
   {
     const V smoothing = Splat<V>(this->Job.Kernel.Smoothing);
     V u[Dimension];
