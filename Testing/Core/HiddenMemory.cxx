@@ -67,13 +67,13 @@ void HiddenMemory::Free(const char* memory)
 bool HiddenMemory::IsHostAddress(std::size_t address) const
 {
   static const std::size_t page = sysconf(_SC_PAGESIZE);
-  constexpr std::size_t lowest = std::size_t{ 1 }
-    << 46; // Under this lie counts, and the sanitizer's shadow.
+  // Under this lie counts, and the sanitizer's shadow.
+  constexpr std::size_t lowest = std::size_t{ 1 } << 46;
+  void* start = reinterpret_cast<void*>(address / page * page); // NOLINT(performance-no-int-to-ptr)
   unsigned char isResident = 0;
   return address >= lowest && address < 4 * lowest &&
     address - reinterpret_cast<std::size_t>(this->Base) >= Capacity &&
-    mincore(reinterpret_cast<void*>(address / page * page), 1, &isResident) == 0 &&
-    isResident != 0; // NOLINT(performance-no-int-to-ptr)
+    mincore(start, 1, &isResident) == 0 && isResident != 0;
 }
 
 std::size_t HiddenMemory::End() const

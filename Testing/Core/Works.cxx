@@ -71,11 +71,10 @@ std::vector<double> Multilevel(Backend& backend, int effort)
   const MultilevelOptions options{
     .Kernel = { .Shape = Profile::Exponential, .Smoothing = 1e-9 }, .Single = true, .Rows = x.Size()
   };
+  const std::optional<CloudSums> sums =
+    MultilevelSums(backend, { backend, Share(backend, x), Share(backend, y) }, options);
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the exception fails the test.
-  return backend.Download(
-    MultilevelSums(backend, { backend, Share(backend, x), Share(backend, y) }, options)
-      .value()
-      .Forces);
+  return backend.Download(sums.value().Forces);
 }
 
 /// A cloud that has hardly moved is solved on a grid, but for its few far points. Some have no
