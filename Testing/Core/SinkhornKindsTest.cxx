@@ -111,6 +111,22 @@ TEST(SinkhornOnHardInputs, ANudgeAtASmallBlurNeedsNoIterationAcross)
   }
 }
 
+TEST(SinkhornOnHardInputs, NorDoesOneOfHeavyTailsWhateverTheSample)
+{
+  const ComparisonOptions inDouble{ .LengthsAre = Lengths::Relative,
+    .PairTerms = Precision::Double };
+  for (const char* kind : { "plummer", "cauchy" })
+  {
+    for (int seed = 1; seed <= 3; ++seed)
+    {
+      const CloudPair pair = Pair(kind, "nudged", 5000, seed);
+      const Evaluation result = Compare(Sinkhorn({ .Blur = 0.01 }), pair.X, pair.Y, inDouble);
+      ExpectCertified(pair, result, Truth(pair, {}));
+      EXPECT_LT(result.Details.Get<int>("Iterations"), 10) << kind << seed;
+    }
+  }
+}
+
 TEST_P(SinkhornOnKind, TheyHoldOnStandIns)
 {
   ExpectCertified(Pair(GetParam(), "apart", 1500, 3), { .Blur = 0.15 });

@@ -2,6 +2,7 @@
 #include "Works.h"
 
 #include "Clouds.h"
+#include "Kinds.h"
 
 #include "Diffusion/BundleKernel.h"
 #include "Diffusion/DiffusionMap.h"
@@ -94,6 +95,15 @@ std::vector<double> SinkhornOnAGrid(Backend& backend, int effort)
     .Velocity.Values;
 }
 
+/// The two clouds' blocks are split together.
+std::vector<double> CoincidingSinkhorn(Backend& backend, int effort)
+{
+  const CloudPair pair = Pair("square", "nudged", 1500 * effort, 1);
+  return Comparison(backend, Sinkhorn({ .Blur = 0.2 }), pair.X, pair.Y)
+    .Evaluate(pair.X.Positions)
+    .Velocity.Values;
+}
+
 std::vector<double> SinkhornInManyDimensions(Backend& backend, int effort)
 {
   const Measure x = Box(210 * effort, 19, 1);
@@ -175,6 +185,7 @@ const std::vector<Work>& Works()
 {
   static const std::vector<Work> works{ { "SinkhornOnBlocks", SinkhornOnBlocks, 5e-3 },
     { "SinkhornOnAGrid", SinkhornOnAGrid, 1e-2 },
+    { "CoincidingSinkhorn", CoincidingSinkhorn, 1e-2 },
     { "SinkhornInManyDimensions", SinkhornInManyDimensions, 5e-3 },
     { "StiffFlows", StiffFlows, 1e-9 }, { "PrunedSinkhorn", PrunedSinkhorn, 5e-3 },
     { "ExactTransport", Exact, 1e-9 }, { "Chamfer", Nearest, 1e-12 },

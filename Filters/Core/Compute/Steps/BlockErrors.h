@@ -204,6 +204,19 @@ struct TotalErrors
   }
 };
 
+struct ShareErrors
+{
+  BlockError* Errors;
+  BlockError* Twins;
+
+  MONGE_DEVICE void operator()(int b) const
+  {
+    const BlockError own = this->Errors[b];
+    const BlockError twin = this->Twins[b];
+    this->Errors[b] = this->Twins[b] = { Greater(own.Error, twin.Error), own.Torn || twin.Torn };
+  }
+};
+
 /// A positive number's leading bits sort as it does, to seven digits.
 struct ErrorKeys
 {
@@ -255,5 +268,5 @@ struct ChooseSplits
 };
 
 using BlockErrorSteps = StepList<InheritErrors, CompareVelocities, FindTears, TotalErrors,
-  ErrorKeys, SortedErrors, ChooseSplits>;
+  ShareErrors, ErrorKeys, SortedErrors, ChooseSplits>;
 }

@@ -40,6 +40,7 @@ struct NetworkLevel
   int Chunk;
   int Split;      ///< If not 0, all edges join a node before this to one from it on.
   double Damping; ///< Of a Jacobi step.
+  double Slack;   ///< See Network.
 
   double* Weights;
   double* Tangents; ///< The weights before any was raised.
@@ -160,7 +161,7 @@ struct RunPasses
   {
     const double degree = weight + level.Grounds[node];
     const double demand = fabs(level.Demands[node]);
-    const double real = demand - level.Noise[node];
+    const double real = demand - level.Noise[node] - level.Slack;
     const double stranded =
       degree != 0 && real > StrandedRatio * (tangent + level.Grounds[node]) ? real : 0;
     const double flow = demand / degree;

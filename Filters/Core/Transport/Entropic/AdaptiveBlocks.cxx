@@ -60,6 +60,15 @@ void AdaptiveBlocks::Raise(double factor)
     this->StandIns()->Device.Reduce(this->Errors.Size(), op::TotalErrors{ this->View(), factor });
 }
 
+void AdaptiveBlocks::ShareErrors(AdaptiveBlocks& twin)
+{
+  if (this->Errors.Size() == twin.Errors.Size())
+  {
+    this->StandIns()->Device.Each(
+      this->Errors.Size(), op::ShareErrors{ this->Errors.Data(), twin.Errors.Data() });
+  }
+}
+
 bool AdaptiveBlocks::Refine(Backend& backend, double allowance)
 {
   if (!this->Now->CanSplit())

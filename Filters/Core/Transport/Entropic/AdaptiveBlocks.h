@@ -32,6 +32,10 @@ public:
   /// Multiplies the errors, which a measurement has shown to be too low.
   void Raise(double factor);
 
+  /// Gives each block the larger of its error and its twin's, so that clouds which coincide are
+  /// split alike. It does nothing unless they have as many blocks.
+  void ShareErrors(AdaptiveBlocks& twin);
+
   /// The error of the blocks that can still be split, after FindTears.
   double Unresolved() const { return this->Total->Sum[1]; }
 

@@ -45,6 +45,9 @@ public:
   /// The SizeOf the last solution.
   const Shortfall& Size() const { return *this->LastSize; }
 
+  /// Whether the target's own potential has solved every cross plan so far.
+  bool CloudsCoincide() const { return this->Coincide; }
+
   const Regularization& Settings() const { return this->Current; }
   const Promise& Promised() const { return this->Goal; }
   int Iterations() const { return this->Count; }
@@ -64,7 +67,7 @@ private:
   Promise Goal;
   Regularization Current;
   bool IsSharp = false;
-  bool Coincide = false; ///< So far, the target's own potential has solved the cross plan too.
+  bool Coincide = false;
   Translation Shift;
   int Count = 0;
   Later<Shortfall> LastSize;

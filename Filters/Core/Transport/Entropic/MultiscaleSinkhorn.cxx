@@ -156,6 +156,10 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
         ? allowed.SquaredVelocity
         : std::min(allowed.SquaredVelocity,
             std::max(error.SquaredVelocity, errorY) * allowed.Value / error.Value);
+      if (this->Solver.CloudsCoincide())
+      {
+        x.ShareErrors(y);
+      }
       const bool any = solved.Cross.Converged && x.Refine(device, budget / BudgetParts);
       return (solved.Cross.Converged && y.Refine(device, budget / BudgetParts)) || any;
     };

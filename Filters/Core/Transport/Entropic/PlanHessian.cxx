@@ -43,6 +43,10 @@ void PlanHessian::Refit(const Iterate& at)
   {
     this->Net = { device.Allocate(this->Sample.Mirrors.Size()), device.Allocate(nodes),
       device.Allocate(nodes), device.Allocate(nodes) };
+
+    // Among thousands of lone points, some lose all that pruning may drop from a sum.
+    const double meanMass = this->Columns.Mass / this->Columns.Size();
+    this->Net.Slack = this->Settings.Single ? 0 : this->Settings.Accuracy * meanMass;
   }
   this->FillNetwork(at, nullptr);
   this->Multigrid = std::make_unique<SecantMultigrid>(device, this->Sample.Entries, this->Net);

@@ -84,6 +84,10 @@ SecantMultigrid::SecantMultigrid(Backend& backend, const Graph& graph, Network& 
   {
     contraction.Weights = {};
   }
+  for (op::NetworkLevel& level : this->Levels)
+  {
+    level.Slack = network.Slack;
+  }
   this->Levels.back().Damping = 1;
   this->Levels.back().Guess = this->Levels.back().Step;
   this->Resident = backend.Upload(this->Levels);

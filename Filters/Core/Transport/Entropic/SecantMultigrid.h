@@ -25,7 +25,8 @@ struct Network
   Vector Weights; ///< By edge, and positive. The rest is by node.
   Vector Grounds; ///< The weights of edges to a fixed potential of 0.
   Vector Demands;
-  Vector Noise; ///< The part of a demand that may be rounding.
+  Vector Noise;     ///< The part of a demand that may be rounding.
+  double Slack = 0; ///< A group may demand this beyond its Noise, and not count as stranded.
 };
 
 struct NetworkSummary
