@@ -111,7 +111,7 @@ TEST(SinkhornOnHardInputs, ANudgeAtASmallBlurNeedsNoIterationAcross)
   }
 }
 
-TEST(SinkhornOnHardInputs, NorDoesOneOfHeavyTailsWhateverTheSample)
+TEST(SinkhornOnHardInputs, ANudgeOfHeavyTailsNeedsNoIterationAcross)
 {
   const ComparisonOptions inDouble{ .LengthsAre = Lengths::Relative,
     .PairTerms = Precision::Double };
