@@ -7,10 +7,13 @@
 #include "Convert/FromVtk.h"
 #include "Convert/ToVtk.h"
 #include "Parallel/ControllerCommunicator.h"
+#include "Parallel/Cores.h"
 #include "Parallel/DistributedCall.h"
+#include "Parallel/Pooling.h"
 #include "Pipeline/ImageInformation.h"
 #include "Pipeline/Snapshot.h"
 
+#include "vtkCallbackCommand.h"
 #include "vtkDataObjectTypes.h"
 #include "vtkImageData.h"
 #include "vtkInformation.h"
@@ -41,6 +44,7 @@ struct vtkMongeAlgorithm::Internals
     vtkMultiProcessController::GetGlobalController();
   monge::Ports Ports;
   bool PlaysInTime = false;
+  vtkNew<vtkCallbackCommand> Silencer; ///< Takes the executive's word of a failure, but on rank 0.
 
   // These last until an input or a property changes.
   std::unique_ptr<monge::ControllerCommunicator> Ranks;
@@ -49,6 +53,8 @@ struct vtkMongeAlgorithm::Internals
   vtkMTimeType SnapshotTime = 0;
   monge::Snapshot Snapshot;
   std::unique_ptr<monge::DistributedCall> Shared;
+
+  monge::Traffic Traffic() const { return this->Ranks ? this->Ranks->Counted : monge::Traffic(); }
 };
 
 vtkMongeAlgorithm::vtkMongeAlgorithm()
@@ -70,6 +76,21 @@ void vtkMongeAlgorithm::SetController(vtkMultiProcessController* controller)
 vtkMultiProcessController* vtkMongeAlgorithm::GetController()
 {
   return this->State->Controller;
+}
+
+vtkTypeInt64 vtkMongeAlgorithm::GetNumberOfCollectiveCalls()
+{
+  return this->State->Traffic().CollectiveCalls;
+}
+
+vtkTypeInt64 vtkMongeAlgorithm::GetBytesSent()
+{
+  return this->State->Traffic().BytesSent;
+}
+
+vtkTypeInt64 vtkMongeAlgorithm::GetBytesReceived()
+{
+  return this->State->Traffic().BytesReceived;
 }
 
 void vtkMongeAlgorithm::SetPorts(const monge::Ports& ports)
@@ -344,6 +365,26 @@ int vtkMongeAlgorithm::RequestUpdateExtent(
   return 1;
 }
 
+int vtkMongeAlgorithm::ChooseThreads()
+{
+  monge::ControllerCommunicator* ranks = this->State->Ranks.get();
+  vtkMultiProcessController* controller = this->State->Controller;
+  const bool isRank =
+    ranks != nullptr || (controller != nullptr && controller->IsA("vtkMPIController") != 0);
+  if (this->NumberOfThreads > 0 || !isRank)
+  {
+    return this->NumberOfThreads;
+  }
+  monge::Report doubts;
+  const int threads = monge::ThreadsOfARank(ranks != nullptr ? ranks->RanksOnMachine : 1, doubts);
+  if (ranks != nullptr)
+  {
+    ranks->Run([&] { monge::PoolWarnings(ranks, doubts); });
+  }
+  this->Warn(doubts);
+  return threads;
+}
+
 void vtkMongeAlgorithm::Start()
 {
   Internals& state = *this->State;
@@ -353,15 +394,8 @@ void vtkMongeAlgorithm::Start()
   state.Ranks = state.Controller != nullptr && state.Controller->GetNumberOfProcesses() > 1
     ? std::make_unique<monge::ControllerCommunicator>(state.Controller)
     : nullptr;
-  int threads = this->NumberOfThreads;
-  if (threads == 0 && state.Ranks)
-  {
-    // A rank that is bound to some cores sees only those, and has its share already.
-    const int cores = static_cast<int>(std::thread::hardware_concurrency());
-    threads = std::clamp(cores / state.Ranks->RanksOnMachine, 1, monge::Context().Threads());
-  }
   state.Host = std::make_unique<monge::Context>(
-    threads,
+    this->ChooseThreads(),
     [this](double share)
     {
       this->UpdateProgress(share);
@@ -384,12 +418,26 @@ void vtkMongeAlgorithm::TakeSnapshot(
   state.Host->Together(
     [&]
     {
-      this->Warn(state.Snapshot.Take(this, inputs, plan, playsInTime));
-      if (state.Ranks)
+      monge::Report doubts = state.Snapshot.Take(this, inputs, plan, playsInTime);
+      monge::PoolWarnings(state.Ranks.get(), doubts);
+      this->Warn(doubts);
+      if (!state.Ranks || this->WorksOnPieces())
       {
-        state.Shared =
-          std::make_unique<monge::DistributedCall>(*state.Ranks, state.Snapshot.Inputs);
+        return state.Host->SetHeld(state.Ranks ? monge::Holding::Spread : monge::Holding::Whole);
       }
+      vtkInformationVector* choices = this->GetInformation()->Get(INPUT_ARRAYS_TO_PROCESS());
+      std::vector<std::string> chosen;
+      for (int k = 0; choices != nullptr && k < choices->GetNumberOfInformationObjects(); ++k)
+      {
+        chosen.push_back(this->ArrayName(k));
+      }
+      std::vector<monge::ArrayNames> arrays;
+      for (int port = 0; port < this->GetNumberOfInputPorts(); ++port)
+      {
+        arrays.push_back(this->ReadsAllArrays(port) ? monge::ArrayNames() : chosen);
+      }
+      state.Shared =
+        std::make_unique<monge::DistributedCall>(*state.Ranks, state.Snapshot.Inputs, arrays);
     });
   state.SnapshotTime =
     vtkDemandDrivenPipeline::SafeDownCast(this->GetExecutive())->GetPipelineMTime();
@@ -416,7 +464,11 @@ void vtkMongeAlgorithm::Produce(monge::Call& call)
       if (ports[port].Type == VTK_IMAGE_DATA)
       {
         monge::DescribeImage(
-          inputsWhole.Output<vtkImageData>(port), this->GetOutputInformation(port));
+          inputsWhole.Output<vtkImageData>(port), this->GetOutputInformation(port), call.Ranks);
+      }
+      if (ports[port].Type == VTK_TABLE && call.Ranks != nullptr && call.Ranks->Rank > 0)
+      {
+        monge::KeepFieldsOnly(call.Outputs[port]);
       }
     }
   };
@@ -467,7 +519,8 @@ void vtkMongeAlgorithm::Run(
     .Step = times.empty() ? 0 : monge::AskedStep(asked, times),
     .SkipInvalid = this->SkipInvalidPoints,
     .InputTimes = plan.Reads,
-    .Now = clock.Now };
+    .Now = clock.Now,
+    .Ranks = state.Host->Holders() };
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
   {
     call.Outputs.push_back(vtkDataObject::GetData(outputs, port));
@@ -492,10 +545,23 @@ void vtkMongeAlgorithm::Run(
   }
 }
 
+void vtkMongeAlgorithm::Fail(const char* message)
+{
+  if (this->State->Controller != nullptr && this->State->Controller->GetLocalProcessId() > 0)
+  {
+    // Rank 0 has the same to say.
+    this->GetExecutive()->AddObserver(vtkCommand::ErrorEvent, this->State->Silencer);
+    return;
+  }
+  // A message may quote a damaged file, and Python drops one that is not UTF-8.
+  vtkErrorMacro(<< utf8::replace_invalid(message));
+}
+
 int vtkMongeAlgorithm::RequestData(
   vtkInformation* request, vtkInformationVector** inputs, vtkInformationVector* outputs)
 {
   request->Remove(Pipeline::CONTINUE_EXECUTING());
+  this->GetExecutive()->RemoveObserver(this->State->Silencer);
   bool aborted = false;
   try
   {
@@ -509,8 +575,7 @@ int vtkMongeAlgorithm::RequestData(
   }
   catch (const std::exception& error)
   {
-    // A message may quote a damaged file, and Python drops one that is not UTF-8.
-    vtkErrorMacro(<< utf8::replace_invalid(monge::Explain(error)));
+    this->Fail(monge::Explain(error));
   }
   if (this->State->Ranks)
   {

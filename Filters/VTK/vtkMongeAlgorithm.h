@@ -69,6 +69,13 @@ public:
   ///@}
 
   ///@{
+  /// What this rank has exchanged with the others since an input or a property last changed.
+  vtkTypeInt64 GetNumberOfCollectiveCalls();
+  vtkTypeInt64 GetBytesSent();
+  vtkTypeInt64 GetBytesReceived();
+  ///@}
+
+  ///@{
   /// The default, 0, is all, or a rank's share of them. Results do not depend on it.
   vtkSetClampMacro(NumberOfThreads, int, 0, VTK_INT_MAX);
   vtkGetMacro(NumberOfThreads, int);
@@ -106,6 +113,12 @@ protected:
   /// The input port whose points and cells an output port has, or -1. Each rank keeps its own
   /// points of such an output.
   virtual int OriginOf(int port);
+
+  /// Whether Execute takes each rank's own pieces of the inputs. If not, they are gathered.
+  virtual bool WorksOnPieces() { return false; }
+
+  /// If not, only the arrays that are chosen for processing are gathered from an input port.
+  virtual bool ReadsAllArrays(int /*port*/) { return true; }
 
   /// The time steps of a filter that makes its own. It may throw. Execute then gets the same
   /// inputs for every frame, until Forget is called.
@@ -150,6 +163,8 @@ protected:
 private:
   bool SnapshotIsStale();
   void Start();
+  int ChooseThreads();
+  void Fail(const char* message);
   void TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan, bool playsInTime);
   void ForetellImage(
     vtkInformationVector** inputs, const monge::TimePlan& plan, vtkInformation* output);

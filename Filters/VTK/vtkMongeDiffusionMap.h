@@ -52,6 +52,7 @@ protected:
   ~vtkMongeDiffusionMap() override;
 
   void Execute(monge::Call& call) override;
+  bool ReadsAllArrays(int /*port*/) override { return false; }
 
 private:
   int BaseNeighbors = 0;

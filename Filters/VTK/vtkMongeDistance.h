@@ -36,6 +36,7 @@ protected:
 
   void Execute(monge::Call& call) override;
   vtkSmartPointer<vtkDataObject> NewOutput(int port, vtkDataObject* input) override;
+  bool WorksOnPieces() override { return this->ComparesClouds(); }
   bool NeedsFaces(int port) override { return port == 1; }
 
 private:

@@ -89,6 +89,7 @@ protected:
   ~vtkMongeDistanceMatrix() override;
 
   void Execute(monge::Call& call) override;
+  bool ReadsAllArrays(int /*port*/) override { return true; }
   monge::TimePlan PlanTimes(const monge::Clock& clock) override;
 
 private:

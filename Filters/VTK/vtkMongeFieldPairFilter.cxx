@@ -20,7 +20,8 @@ monge::FieldInterpolation vtkMongeFieldPairFilter::Transport(
   const monge::RegularGrid& grid, std::vector<double> source, std::vector<double> target)
 {
   monge::Report choices;
-  const double blur = this->ChooseBlur(grid, monge::Extent(grid, target), choices);
+  const double blur =
+    this->ChooseBlur(grid, monge::Extent(grid, target, this->Host().Holders()), choices);
   const auto backend = this->NewBackend(monge::TransportWork(grid));
   monge::FieldInterpolation transport(*backend, grid, std::move(source), std::move(target),
     { .Blur = blur,

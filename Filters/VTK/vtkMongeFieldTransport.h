@@ -75,6 +75,7 @@ protected:
   ~vtkMongeFieldTransport() override;
 
   void Execute(monge::Call& call) override;
+  bool WorksOnPieces() override { return true; }
   std::vector<double> Times() override;
   monge::TimePlan PlanTimes(const monge::Clock& clock) override;
   void ShapeImage(const monge::Call& call, vtkImageData* image) override;

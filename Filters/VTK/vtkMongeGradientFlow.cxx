@@ -4,6 +4,7 @@
 #include "Convert/FromVtk.h"
 #include "Convert/ToVtk.h"
 #include "Flows/GradientFlow.h"
+#include "Parallel/Pooling.h"
 #include "Pipeline/Call.h"
 #include "Pipeline/LossProblem.h"
 
@@ -58,7 +59,8 @@ void WriteTrajectories(const monge::GradientFlow& flow, const monge::PointMap& m
   output->SetLines(lines);
   monge::WriteCloud(points, output);
   monge::AddPointArray(output, monge::NewArray("Time", times), monge::Role::Scalars);
-  output->GetCellData()->AddArray(monge::Pick(monge::NewArray("InputId", map.Ids), flow.Tracked()));
+  output->GetCellData()->AddArray(
+    monge::NewArray("InputId", map.GlobalIds(flow.Tracked(), call.Ranks)));
 }
 }
 
@@ -108,7 +110,8 @@ void vtkMongeGradientFlow::Execute(monge::Call& call)
       .CacheBytes = this->CacheSize * 0x1p20,
       .TrajectoryCount = static_cast<std::size_t>(this->NumberOfTrajectories),
       .AdaptiveStep = this->AdaptiveStep,
-      .BreaksSymmetry = !problem.SourceMap.Coordinates.empty() || !IsMesh(problem.SourceMap.Data),
+      .BreaksSymmetry = !problem.SourceMap.Coordinates.empty() ||
+        !monge::OnAny(call.Ranks, IsMesh(problem.SourceMap.Data)),
       .SmoothingWidth = this->SmoothingWidth };
     this->State = std::make_unique<Internals>(std::move(problem), options);
   }

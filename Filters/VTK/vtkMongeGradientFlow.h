@@ -71,6 +71,7 @@ protected:
   ~vtkMongeGradientFlow() override;
 
   void Execute(monge::Call& call) override;
+  bool WorksOnPieces() override { return this->ComparesClouds(); }
   std::vector<double> Times() override;
   void Forget() override;
 

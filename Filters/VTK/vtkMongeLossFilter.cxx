@@ -4,6 +4,7 @@
 #include "Base/Error.h"
 #include "Convert/Boundary.h"
 #include "Fields/IgnoredFields.h"
+#include "Parallel/Pooling.h"
 #include "Pipeline/Call.h"
 #include "Pipeline/LossProblem.h"
 #include "vtkMongeSinkhornLoss.h"
@@ -50,11 +51,18 @@ monge::LossProblem vtkMongeLossFilter::ReadOptions()
       .NormalizeWeights = this->NormalizeWeights } };
 }
 
+bool vtkMongeLossFilter::ComparesClouds()
+{
+  const monge::LossRecipe recipe = this->ReadOptions().Recipe;
+  return !recipe.PairsByIndex && !recipe.UsesSurfaces;
+}
+
 monge::CloudOptions vtkMongeLossFilter::CloudOptions(int port, const std::string& role)
 {
   return { .View = monge::ViewOptions{ .Role = role,
              .SkipInvalid = this->GetSkipInvalidPoints(),
-             .Coordinates = this->PointArrayName(2 + port) },
+             .Coordinates = this->PointArrayName(2 + port),
+             .Ranks = this->Host().Holders() },
     .Weights = this->PointArrayName(port),
     .ByArea = this->WeightByArea };
 }
@@ -95,6 +103,7 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
       "which also knows the cells' volumes.",
       doubts);
   }
+  monge::PoolWarnings(call.Ranks, doubts);
   this->Warn(doubts);
   problem.Source = std::move(source.Content);
   problem.Target = std::move(target.Content);
@@ -105,7 +114,9 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
   }
   problem.SourceMap = std::move(source.Map);
   problem.TargetMap = std::move(target.Map);
-  problem.Device = this->NewBackend(problem.Recipe.Cost.Work(
-    problem.Source.Size(), problem.Target.Size(), problem.Source.Dimension()));
+  const auto rows = monge::SumOver<double>(call.Ranks, problem.Source.Size());
+  const auto columns = monge::SumOver<double>(call.Ranks, problem.Target.Size());
+  problem.Device =
+    this->NewBackend(problem.Recipe.Cost.Work(rows, columns, problem.Source.Dimension()));
   return problem;
 }

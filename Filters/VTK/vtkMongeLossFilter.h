@@ -114,6 +114,11 @@ protected:
   monge::CloudOptions CloudOptions(int port, const std::string& role);
   ///@}
 
+  bool ReadsAllArrays(int /*port*/) override { return false; }
+
+  /// Whether the loss needs neither the faces nor the order of the points.
+  bool ComparesClouds();
+
   /// Whether ReadProblem reads a port's faces even for a loss that does not use them.
   virtual bool NeedsFaces(int /*port*/) { return false; }
 

@@ -7,9 +7,11 @@
 #include "Convert/Resampling.h"
 #include "Convert/TableCloud.h"
 #include "Convert/ToVtk.h"
+#include "Parallel/SpreadPoints.h"
 #include "Pipeline/Call.h"
 #include "Pipeline/LossProblem.h"
 #include "Registration/Registration.h"
+#include "Registration/SpreadShapes.h"
 #include "vtkMongeAutomaticLoss.h"
 
 #include "vtkDataArray.h"
@@ -29,30 +31,40 @@ monge::LandmarkPairs ReadLandmarks(const monge::Call& call, monge::Report& doubt
     {
       // A landmark that is left out would shift the pairs after it, so none may be invalid.
       const char* role = port == 3 ? "InputLandmarks" : "TargetLandmarks";
-      monge::InputCloud cloud = ReadCloud(data, { .View = { role }, .Columns = columns }, doubts);
+      monge::InputCloud cloud = ReadCloud(
+        data, { .View = { .Role = role, .Ranks = call.Ranks }, .Columns = columns }, doubts);
       RequirePositions(cloud.Map, role);
       columns = cloud.Map.Columns;
-      (port == 3 ? pairs.From : pairs.To) = std::move(cloud.Content.Positions);
+      (port == 3 ? pairs.From : pairs.To) = Joined(call.Ranks, std::move(cloud.Content)).Positions;
     }
   }
   return pairs;
 }
 
+/// The shape as all ranks fit it, unless that is the one that it was given.
+std::optional<monge::Measure> Shared(const monge::Call& call, const monge::Measure& part)
+{
+  return call.Ranks != nullptr ? std::optional(ShapeToFit(*call.Ranks, part)) : std::nullopt;
+}
+
 /// A volume mesh meets a surface by its boundary. Two solids meet by their points.
 std::optional<monge::Measure> BoundaryToFit(
-  const monge::Call& call, const monge::LossProblem& problem, int port)
+  const monge::Call& call, const monge::LossProblem& problem, int port, const monge::Measure& other)
 {
   const auto boundary = [&](int k)
   {
     return ReadBoundary((k == 0 ? problem.SourceMap : problem.TargetMap).Data,
       call.View(k == 0 ? "Input" : "Target"));
   };
-  const monge::Measure& other = port == 0 ? problem.Target : problem.Source;
   std::optional<monge::Measure> own = problem.Recipe.Bind ? std::nullopt : boundary(port);
-  return own && !boundary(1 - port) &&
-      (!other.Faces.empty() || !IsSolid(problem.Device->Host(), other))
-    ? own
-    : std::nullopt;
+  if (!own || boundary(1 - port))
+  {
+    return std::nullopt;
+  }
+  monge::Context& host = problem.Device->Host();
+  own = Shared(call, *own).value_or(*own);
+  const monge::Context::Scope scope(host, monge::Holding::Whole);
+  return !other.Faces.empty() || !IsSolid(host, other) ? own : std::nullopt;
 }
 
 vtkSmartPointer<vtkDataArray> MatrixArray(
@@ -69,6 +81,7 @@ struct vtkMongeRegistration::Internals
   monge::LossProblem Problem;
   monge::RegistrationOptions Options;
   monge::Registration Result;
+  bool HasWholeTarget = true;               ///< If not, each rank has a part of that cloud.
   vtkSmartPointer<vtkDataObject> Inputs[2]; ///< What each port moves, as data sets.
 };
 
@@ -99,6 +112,12 @@ void vtkMongeRegistration::SetApplyMode(int mode)
     this->DeclarePorts();
     this->Modified();
   }
+}
+
+bool vtkMongeRegistration::WorksOnPieces()
+{
+  return this->ComparesClouds() && this->Host().Unlike() == nullptr &&
+    (this->ApplyMode == APPLY_MOVE_POINTS || this->GetNumberOfInputConnections(2) == 0);
 }
 
 std::vector<double> vtkMongeRegistration::Times()
@@ -139,22 +158,39 @@ void vtkMongeRegistration::Solve(const monge::Call& call)
   state->Inputs[1] = call.Input(2);
   if (auto* table = vtkTable::SafeDownCast(call.Input(2)))
   {
-    const monge::TableCloud cloud = monge::ReadTableCloud(
-      table, { .Role = "ApplyTo", .Order = problem.SourceMap.Columns }, doubts);
+    const monge::TableCloud cloud = monge::ReadTableCloud(table,
+      { .Role = "ApplyTo", .Order = problem.SourceMap.Columns, .Ranks = call.Ranks }, doubts);
     monge::RequirePositions({ .Coordinates = cloud.Coordinates }, "ApplyTo");
     state->Inputs[1] = cloud.Data;
   }
   this->Warn(doubts);
   // An image whose points have weights is a density.
-  const auto boundary = [&](int port)
-  { return this->ArrayName(port).empty() ? BoundaryToFit(call, problem, port) : std::nullopt; };
-  std::optional<monge::Measure> source = boundary(0);
-  if (std::optional<monge::Measure> target = boundary(1))
+  std::optional<monge::Measure> shapes[2];
+  const auto shape = [&](int port) -> const monge::Measure&
+  { return shapes[port] ? *shapes[port] : (port == 0 ? problem.Source : problem.Target); };
+  for (const int port : { 0, 1 })
   {
-    problem.Target = std::move(*target);
+    shapes[port] = Shared(call, shape(port));
   }
-  state->Result = monge::Register(
-    *problem.Device, source ? *source : problem.Source, problem.Target, state->Options);
+  for (const int port : { 0, 1 })
+  {
+    std::optional<monge::Measure> boundary = this->ArrayName(port).empty()
+      ? BoundaryToFit(call, problem, port, shape(1 - port))
+      : std::nullopt;
+    if (boundary)
+    {
+      shapes[port] = std::move(boundary);
+    }
+  }
+  {
+    const monge::Context::Scope scope(this->Host(), monge::Holding::Whole);
+    state->Result = monge::Register(*problem.Device, shape(0), shape(1), state->Options);
+  }
+  state->HasWholeTarget = call.Ranks == nullptr || !shape(1).Faces.empty();
+  if (shapes[1] && state->HasWholeTarget)
+  {
+    problem.Target = std::move(*shapes[1]);
+  }
   this->Warn(state->Result.Details);
   this->State = std::move(state);
 }
@@ -170,6 +206,8 @@ void vtkMongeRegistration::Execute(monge::Call& call)
   const monge::Deformation& map =
     result.AtFrame(call.Step, call.Times.empty() ? 1 : call.Times[call.Step]);
   const bool smooth = this->Model == MODEL_SMOOTH;
+  const monge::Holding apart =
+    call.Ranks != nullptr ? monge::Holding::Alone : monge::Holding::Whole;
   monge::Report details = result.Details;
   for (int port = 0; port < 2; ++port)
   {
@@ -191,6 +229,7 @@ void vtkMongeRegistration::Execute(monge::Call& call)
     else
     {
       monge::CopyInput(input, output);
+      const monge::Context::Scope scope(this->Host(), apart);
       const std::vector<double> volumes = monge::ApplyDeformation(*problem.Device, output, own);
       if (smooth)
       {
@@ -200,6 +239,7 @@ void vtkMongeRegistration::Execute(monge::Call& call)
       {
         monge::Totals range;
         std::ranges::for_each(volumes, [&](double volume) { range.Bound(volume); });
+        range = monge::Merged(call.Ranks, range);
         details.Merge(
           { { { "MinimumVolumeChange", range.Low }, { "MaximumVolumeChange", range.High } } });
       }
@@ -207,6 +247,8 @@ void vtkMongeRegistration::Execute(monge::Call& call)
     monge::AddField(output, MatrixArray("Matrix", own.AffinePart(), false));
   }
   vtkDataObject* output = call.Outputs[0];
+  const monge::Context::Scope scope(
+    this->Host(), this->State->HasWholeTarget ? apart : monge::Holding::Spread);
   const std::vector<double> residuals = monge::Residuals(*problem.Device,
     { .Positions = Subset(monge::ReadPositions(output), problem.SourceMap.Stored()),
       .Weights = problem.Source.Weights },

@@ -147,6 +147,8 @@ protected:
   ~vtkMongeRegistration() override;
 
   void Execute(monge::Call& call) override;
+  bool WorksOnPieces() override;
+  bool ReadsAllArrays(int port) override { return port == 2; }
   std::vector<double> Times() override;
   void Forget() override;
   bool NeedsFaces(int /*port*/) override { return true; }

@@ -5,6 +5,7 @@
 #include "Convert/Clouds.h"
 #include "Convert/ToVtk.h"
 #include "Losses/SurfaceDistance.h"
+#include "Parallel/Pooling.h"
 #include "Pipeline/Call.h"
 
 #include "vtkObjectFactory.h"
@@ -40,8 +41,9 @@ void vtkMongeSurfaceDistance::Execute(monge::Call& call)
   }
   this->Warn(doubts);
 
-  const auto device = this->NewBackend(monge::SurfaceLoss().Cost.Work(
-    static_cast<double>(input.Content.Size()), static_cast<double>(target->Faces.size()), 3));
+  const auto points = monge::SumOver<double>(call.Ranks, input.Content.Size());
+  const auto faces = monge::SumOver<double>(call.Ranks, target->Faces.size());
+  const auto device = this->NewBackend(monge::SurfaceLoss().Cost.Work(points, faces, 3));
   monge::Deviations result = monge::SurfaceDistance(*device, input.Content, std::move(*target),
     { .Tolerance = UnlessZero(this->Tolerance),
       .Reach = UnlessZero(this->Reach),

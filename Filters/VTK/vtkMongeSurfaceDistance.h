@@ -78,6 +78,7 @@ protected:
   ~vtkMongeSurfaceDistance() override;
 
   void Execute(monge::Call& call) override;
+  bool WorksOnPieces() override { return true; }
 
 private:
   double Tolerance = 0;

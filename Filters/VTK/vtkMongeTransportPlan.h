@@ -58,6 +58,10 @@ protected:
   ~vtkMongeTransportPlan() override;
 
   void Execute(monge::Call& call) override;
+  bool ReadsAllArrays(int port) override
+  {
+    return port == 0 ? this->MaySplitPoints() : this->CarryArrays;
+  }
   int OriginOf(int port) override;
   std::vector<double> Times() override;
   void Forget() override;

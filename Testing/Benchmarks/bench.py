@@ -19,7 +19,7 @@ from bench_dimensions import dimensions
 from bench_fields import fields
 from bench_kinds import growth, kinds
 from bench_models import models
-from bench_ranks import ranks
+from bench_ranks import agreement, ranks, spread
 from bench_registration import register
 from bench_scans import deform, deviation, trust
 from bench_shapes import eigen, shapes
@@ -154,7 +154,8 @@ def exact(session: Session) -> None:
 SECTIONS: dict[str, Callable[[Session], None]] = {
     section.__name__: section
     for section in (kinds, growth, dimensions, dense, sinkhorn, flow, kernels, chamfer, exact)
-    + (fields, shapes, models, diffusion, eigen, register, deviation, trust, deform, ranks, sizes)
+    + (fields, shapes, models, diffusion, eigen, register, deviation, trust, deform)
+    + (ranks, spread, agreement, sizes)
 }
 
 

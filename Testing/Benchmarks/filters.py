@@ -282,22 +282,14 @@ def registrations(file: str) -> dict[str, Any]:
     return {"seconds": seconds, "moved": moved, "matrices": matrices}
 
 
-def shared(name: str, size: str) -> dict[str, Any]:
-    """One thread a rank. The time includes gathering the inputs."""
+def matched(size: str) -> dict[str, Any]:
+    """One thread a rank. The time includes gathering the shapes."""
     with tempfile.TemporaryDirectory() as folder:
-        if name == "generated":
-            families = atlas_scores.families
-            families.save(families.collection(int(size), families=10), Path(folder))
-            inputs = [atlas_scores.open_folder(Path(folder))]
-            source = simple.MatchShapes(Input=inputs[0], NumberOfThreads=1)
-        else:
-            inputs = surfaces(name, int(size))
-            source = simple.PointCloudDistance(
-                Input=inputs[0], Target=inputs[1], Lengths="Absolute", NumberOfThreads=1
-            )
-            source.Loss.Blur = 0.01
-        for each in inputs:
-            each.UpdatePipeline()
+        families = atlas_scores.families
+        families.save(families.collection(int(size), families=10), Path(folder))
+        shapes = atlas_scores.open_folder(Path(folder))
+        source = simple.MatchShapes(Input=shapes, NumberOfThreads=1)
+        shapes.UpdatePipeline()
         start = time.perf_counter()
         source.UpdatePipeline()
         return {"seconds": time.perf_counter() - start}

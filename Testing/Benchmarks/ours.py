@@ -5,17 +5,22 @@ import functools
 import os
 import pickle
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import builds
 import numpy as np
 from numpy.typing import NDArray
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "Python"))
+from launch import mpiexec  # noqa: E402
+
 Array = NDArray[np.float64]
+Answer = TypeVar("Answer")
 THREADS = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
 
 
@@ -94,7 +99,7 @@ def resident(key: str) -> int:
     return 1024 * int(status.split(key)[1].split()[0])
 
 
-def with_peak_memory(run: Callable[[], Result]) -> tuple[Result, int]:
+def with_peak_memory(run: Callable[[], Answer]) -> tuple[Answer, int]:
     """Also the most bytes by which the process grew, inputs' copies included."""
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
@@ -104,10 +109,18 @@ def with_peak_memory(run: Callable[[], Result]) -> tuple[Result, int]:
 
 def in_paraview(function: str, *arguments: object, ranks: int = 0) -> dict[str, Any]:
     """Calls a function of filters.py in ParaView's own Python, or on some local MPI ranks."""
-    options = "--allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo"
-    python = ["mpiexec", *options.split(), "-n", str(ranks), "pvbatch"] if ranks else ["pvpython"]
+    python = mpiexec(ranks, "pvbatch") if ranks else ["pvpython"]
     with tempfile.NamedTemporaryFile() as result:
         script = Path(__file__).with_name("filters.py")
         command = [*python, str(script), result.name, function, *map(str, arguments)]
         subprocess.run(command, check=True, env=builds.current().environment())
         return dict(pickle.load(result))
+
+
+def on_each_rank(ranks: int, function: str, *arguments: object) -> list[Any]:
+    """What a function of rank_filters.py gives on each of some local MPI ranks."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(__file__).with_name("rank_filters.py")
+        command = "pvbatch", "--symmetric", script, f"{folder}/result", function, *arguments
+        subprocess.run(mpiexec(ranks, *command), check=True, env=builds.current().environment())
+        return [pickle.loads(Path(folder, f"result.{rank}").read_bytes()) for rank in range(ranks)]

@@ -15,7 +15,7 @@
 #include "Losses/ClosestPoint.h"
 #include "Losses/FixedSinkhorn.h"
 #include "Spatial/TreeSums.h"
-#include "Transport/TiledSoftMin.h"
+#include "Transport/SpreadSoftMin.h"
 
 #include <numeric>
 

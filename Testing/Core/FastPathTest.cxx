@@ -9,7 +9,7 @@
 #include "Losses/KernelNorm.h"
 #include "Losses/Sinkhorn.h"
 #include "Spatial/TreeSums.h"
-#include "Transport/TiledSoftMin.h"
+#include "Transport/SpreadSoftMin.h"
 
 namespace monge::testing
 {
@@ -181,7 +181,7 @@ TEST(LargeClouds, SinkhornFindsAPositiveStretchOnFewStandIns)
   const Evaluation result = Compare(Sinkhorn({ .Blur = 0.01 }), x, y);
   EXPECT_NEAR(result.Value / (Norm(moves) * Norm(moves) / 2 / 150000), 1, 2e-3);
   EXPECT_LT(RelativeError(result.Velocity.Values, moves), 1e-2);
-  EXPECT_LT(result.Details.Get<int>("PointsSolved"), 50000);
+  EXPECT_LT(result.Details.Get<std::int64_t>("PointsSolved"), 50000);
 }
 
 TEST(LargeClouds, EqualCloudsGiveZero)

@@ -175,7 +175,7 @@ TEST(SinkhornOnHardInputs, TailsOfNoMassChangeNothingAndAreMerged)
   }
   const Evaluation result = Solve(whole, { .Blur = 0.1 });
   ExpectCertified(whole, result, Solve(cut, { .Blur = 0.1, .Tolerance = 1e-6 }));
-  EXPECT_LT(result.Details.Get<int>("PointsSolved"), 2 * whole.X.Size());
+  EXPECT_LT(result.Details.Get<std::int64_t>("PointsSolved"), 2 * whole.X.Size());
 }
 
 TEST(SinkhornOnHardInputs, AShareUnderTheToleranceStillCrossesAWideGap)

@@ -107,7 +107,7 @@ TEST_F(Deviating, AFlapDebrisAndASharedEdgeLeaveASolidClosed)
     }
     const OrientedSurface surface(*this->Device, touching);
     EXPECT_TRUE(surface.Closed);
-    EXPECT_NEAR(surface.RewoundFaces, insideOut ? 384 : 0, insideOut ? 2 : 0);
+    EXPECT_NEAR(static_cast<double>(surface.RewoundFaces), insideOut ? 384 : 0, insideOut ? 2 : 0);
   }
 }
 

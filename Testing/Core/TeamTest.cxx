@@ -2,88 +2,17 @@
 // Work shared between ranks, which are threads here.
 
 #include "Clouds.h"
+#include "ThreadRanks.h"
 #include "Works.h"
 
-#include "Parallel/Communicator.h"
-
-#include <condition_variable>
-#include <mutex>
+#include "Base/Statistics.h"
+#include "Parallel/Route.h"
+#include "Parallel/SpreadPoints.h"
 
 namespace monge::testing
 {
 namespace
 {
-/// Where the threads leave their bytes for each other.
-struct Board
-{
-  void Meet()
-  {
-    std::unique_lock lock(this->Mutex);
-    const std::size_t round = this->Arrivals++ / this->Notes.size();
-    this->Changed.notify_all();
-    this->Changed.wait(lock, [&] { return this->Arrivals / this->Notes.size() > round; });
-  }
-
-  std::vector<const char*> Notes;
-  std::mutex Mutex;
-  std::condition_variable Changed;
-  std::size_t Arrivals = 0;
-};
-
-class ThreadTeam final : public Communicator
-{
-public:
-  ThreadTeam(Board& board, int rank)
-    : Communicator(rank, static_cast<int>(board.Notes.size()))
-    , Shared(board)
-  {
-  }
-
-private:
-  void Exchange(const char* mine, char* all, const std::vector<std::size_t>& sizes) override
-  {
-    this->Shared.Notes[this->Rank] = mine;
-    this->Shared.Meet();
-    for (int rank = 0; rank < this->Size; ++rank)
-    {
-      all = std::copy_n(this->Shared.Notes[rank], sizes[rank], all);
-    }
-    this->Shared.Meet();
-  }
-
-  Board& Shared;
-};
-
-/// Calls f(rank, context) on each rank, and returns what each threw.
-std::vector<std::string> OnRanks(int ranks, const std::function<void(int, Context&)>& f)
-{
-  Board board{ std::vector<const char*>(ranks) };
-  std::vector<std::string> errors(ranks);
-  std::vector<std::thread> threads(ranks);
-  for (int rank = 0; rank < ranks; ++rank)
-  {
-    threads[rank] = std::thread(
-      [&, rank]
-      {
-        ThreadTeam communicator(board, rank);
-        Context host(1 + rank % 2, {}, &communicator);
-        try
-        {
-          host.Together([&] { f(rank, host); });
-        }
-        catch (const std::exception& error)
-        {
-          errors[rank] = error.what();
-        }
-      });
-  }
-  for (std::thread& thread : threads)
-  {
-    thread.join();
-  }
-  return errors;
-}
-
 using ::testing::Each;
 using ::testing::HasSubstr;
 
@@ -139,6 +68,92 @@ TEST(Communicator, RanksThatPartWaysAreTold)
   const auto unequal = [](int rank, Context& host)
   { host.AllGatherRanges(5 + rank, 1, [](auto&&... /*range*/) {}); };
   EXPECT_THAT(OnRanks(2, unequal), Each(HasSubstr("out of step")));
+}
+
+TEST(Communicator, AnAbortOnOneRankEndsAll)
+{
+  const auto work = [](int rank, Context& host)
+  {
+    for (int round = 0; rank != 2 || round < 3; ++round)
+    {
+      SumOver(host.Ranks(), round);
+    }
+    throw Aborted();
+  };
+  EXPECT_THAT(OnRanks(4, work), Each("Aborted."));
+}
+
+TEST(Communicator, ExchangesOfUnequalSizesAreTold)
+{
+  const auto work = [](int rank, Context& host)
+  {
+    std::string room(8, ' ');
+    const std::string_view sent = rank == 0 ? "abc" : "abcd";
+    host.Ranks()->AllToAll(
+      { sent, sent }, { { room.data(), sent.size() }, { &room[4], sent.size() } });
+  };
+  EXPECT_THAT(OnRanks(2, work), Each(HasSubstr("out of step")));
+}
+
+TEST(Communicator, MoreThanTheLargestMessageGoesInSeveral)
+{
+  OnSpreadRanks(5,
+    [](int rank, Context& host)
+    {
+      Communicator& ranks = *host.Holders();
+      ranks.LargestMessage = 100;
+      std::vector<int> own(std::size_t{ 100 } * rank);
+      std::iota(own.begin(), own.end(), 50 * rank * (rank - 1));
+      std::vector<int> all(1000);
+      std::iota(all.begin(), all.end(), 0);
+      EXPECT_EQ(Joined(&ranks, own), all);
+
+      std::vector<int> destinations = own;
+      std::ranges::for_each(destinations, [](int& k) { k %= 5; });
+      const Route way(ranks, destinations);
+      const std::vector<int> arrived = way.Send(own.data());
+      std::erase_if(all, [&](int k) { return k % 5 != rank; });
+      EXPECT_EQ(arrived, all);
+      std::vector<int> back(own.size());
+      way.ReplyInto(arrived.data(), back.data());
+      EXPECT_EQ(back, own);
+    });
+}
+
+TEST(Communicator, CountsPastThirtyTwoBits)
+{
+  OnSpreadRanks(3,
+    [](int rank, Context& host)
+    {
+      const Portion own(host.Holders(), 2'000'000'000);
+      EXPECT_EQ(own.First, rank * 2'000'000'000LL);
+      EXPECT_EQ(own.Total, 6'000'000'000LL);
+      const std::vector<int> picks = Strided(own, 300);
+      EXPECT_EQ(picks.size(), 100U);
+      EXPECT_TRUE(std::ranges::is_sorted(picks) && picks[0] >= 0 && picks[99] >= 1'980'000'000);
+    });
+}
+
+TEST(SpreadPoints, PercentilesAreThoseOfAllThePoints)
+{
+  Measure values = Weighted(Box(3000, 1, 1, -1, 3), 2);
+  std::fill_n(values.Positions[100], 900, 0.25);
+  std::fill_n(&values.Weights[2000], 500, 0);
+  const Measure even = Box(1000, 1, 3);
+  OnSpreadRanks(4,
+    [&](int rank, Context& host)
+    {
+      for (const Measure& all : { values, even })
+      {
+        const Measure own = Subset(all, Dealt(all.Positions, Dealing::Unevenly, rank, 4));
+        for (const double percentile : { 0.0, 2.5, 50.0, 90.0, 100.0 })
+        {
+          EXPECT_EQ(
+            WeightedPercentile(host.Holders(), own.Positions.Values, own.Weights, percentile),
+            WeightedPercentile(all.Positions.Values, all.Weights, percentile));
+        }
+      }
+    });
 }
 }
 }

@@ -142,7 +142,7 @@ def run(folder):
         "deviation": along(simple.SurfaceDistance(Input=image, Target=egg), "SignedDistance"),
         "depth": along(simple.SurfaceDistance(Input=egg, Target=ghostly), "SignedDistance"),
         "displacement": along(sources["field"], "Displacement"),
-        "frame": point_array(pieces(simple.OutputPort(sources["field"], 1))[0], "Density"),
+        "frame": along(simple.OutputPort(sources["field"], 1), "Density"),
         "mean field": point_array(pieces(sources["field mean"])[0], "Density"),
         "steps": column(
             servermanager.Fetch(

@@ -1,13 +1,12 @@
 """One, two and three MPI ranks agree."""
 
-import os
 import pickle
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from atlas_scores import families
+from launch import mpiexec, run_job
 from support import relative_error
 
 pytest.importorskip("vtkmodules.vtkParallelMPI", reason="This ParaView has no MPI.")
@@ -19,28 +18,12 @@ def runs(tmp_path_factory):
     families.save(families.collection(8), folder)
     rows = np.random.default_rng(0).random((50, 3))
     np.savetxt(folder / "cloud.txt", rows, delimiter=",", header="x,y,z", comments="")
-    options = "--oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo".split()
-    options += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    script = Path(__file__).with_name("rank_jobs.py")
     results = {}
     for ranks in (1, 2, 3):
-        job = subprocess.run(
-            [
-                "mpiexec",
-                *options,
-                "-n",
-                str(ranks),
-                "pvbatch",
-                Path(__file__).with_name("rank_jobs.py"),
-                folder,
-                folder / "result",
-            ],
-            capture_output=True,
-            text=True,
-            timeout=200,
-            env={k: v for k, v in os.environ.items() if not k.startswith(("OMPI_", "PMIX_"))},
-        )
-        quiet, _, errors = job.stderr.partition("Now for the errors.")
-        assert job.returncode == 0 and "ERR|" not in quiet, job.stderr
+        log = run_job(mpiexec(ranks, "pvbatch", script, folder, folder / "result"))
+        quiet, _, errors = log.partition("Now for the errors.")
+        assert "ERR|" not in quiet, log
         results[ranks] = (*pickle.loads((folder / "result").read_bytes()), errors)
     return results
 
@@ -65,6 +48,6 @@ def test_each_rank_keeps_its_own_points(runs):
 
 
 @pytest.mark.parametrize("ranks", [2, 3])
-def test_one_rank_s_bad_point_is_named_on_all_and_the_job_goes_on(runs, ranks):
-    assert runs[ranks][2].count("1 of 3000 points are not finite") == ranks
+def test_one_rank_s_bad_point_is_named_once_and_the_job_goes_on(runs, ranks):
+    assert runs[ranks][2].count("1 of 3000 points are not finite") == 1
     assert runs[ranks][0]["recovered"][0] == pytest.approx([0] * ranks, abs=1e-12)

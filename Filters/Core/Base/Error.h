@@ -63,8 +63,8 @@ class OutOfStep : public std::runtime_error
 {
 public:
   OutOfStep()
-    : std::runtime_error("The ranks have fallen out of step. They must have the same properties, "
-                         "the same files, and processors of one kind.")
+    : std::runtime_error(
+        "The ranks have fallen out of step. They must have the same properties and the same files.")
   {
   }
 };

@@ -21,6 +21,8 @@ constexpr std::size_t FewestPointsWithOutliers = 20;
 // Indices are 32 bits wide, and two clouds may share a tree.
 constexpr std::size_t MaximumPoints = 1'000'000'000;
 
+constexpr const char* WeightsCure = "Mend them with Calculator, or choose another array.";
+
 /// Throws unless `good(i)` holds for every point.
 template <class Test>
 void RequireAll(
@@ -100,25 +102,32 @@ void ValidateLayout(const Measure& measure, const std::string& name)
 
 void Validate(const Measure& measure, const std::string& name)
 {
+  ValidateValues(measure, name);
+  ValidateMass(Mass(measure), name);
+}
+
+void ValidateValues(const Measure& measure, const std::string& name)
+{
   ValidateLayout(measure, name);
   Validate(measure.Positions, name);
   const std::vector<double>& weights = measure.Weights;
-  const char* cure = "Mend them with Calculator, or choose another array.";
   RequireAll(
     weights.size(), [&](std::size_t i) { return std::isfinite(weights[i]); }, name,
-    "weights are not finite", cure);
+    "weights are not finite", WeightsCure);
   RequireAll(
     weights.size(), [&](std::size_t i) { return weights[i] >= 0; }, name, "weights are negative",
-    cure);
+    WeightsCure);
+}
 
-  const double mass = Mass(measure);
+void ValidateMass(double mass, const std::string& name)
+{
   if (mass == 0)
   {
-    throw InvalidInput(name, ": all weights are zero, so it has no mass. ", cure);
+    throw InvalidInput(name, ": all weights are zero, so it has no mass. ", WeightsCure);
   }
   if (!std::isfinite(mass))
   {
-    throw InvalidInput(name, ": the sum of the weights is not finite. ", cure);
+    throw InvalidInput(name, ": the sum of the weights is not finite. ", WeightsCure);
   }
 }
 
@@ -188,14 +197,19 @@ bool SharePlane(const std::vector<Measure>& clouds)
     { return IsFlat(cloud.Positions) && cloud.Positions[0][2] == clouds[0].Positions[0][2]; });
 }
 
+std::size_t StridedPick(std::size_t k, std::size_t picks, std::size_t size)
+{
+  const std::size_t first = k * size / picks;
+  const std::size_t width = (k + 1) * size / picks - first;
+  return first + (k * 0x9E3779B97F4A7C15ULL >> 40) % width;
+}
+
 std::vector<int> Strided(std::size_t size, std::size_t most)
 {
   std::vector<int> picks(std::min(size, most));
   for (std::size_t k = 0; k < picks.size(); ++k)
   {
-    const std::size_t first = k * size / picks.size();
-    const std::size_t width = (k + 1) * size / picks.size() - first;
-    picks[k] = static_cast<int>(first + (k * 0x9E3779B97F4A7C15ULL >> 40) % width);
+    picks[k] = static_cast<int>(StridedPick(k, picks.size(), size));
   }
   return picks;
 }

@@ -72,8 +72,10 @@ void Validate(const Points& points, const std::string& name);
 /// are not those of these points.
 void Validate(const Measure& measure, const std::string& name);
 
-/// The part of that which reads no position and no weight.
+/// The parts of that: which reads no position and no weight; all but the mass; and the mass.
 void ValidateLayout(const Measure& measure, const std::string& name);
+void ValidateValues(const Measure& measure, const std::string& name);
+void ValidateMass(double mass, const std::string& name);
 
 double Mass(const Measure& measure);
 std::vector<double> Centroid(const Measure& measure);
@@ -91,6 +93,7 @@ bool SharePlane(const std::vector<Measure>& clouds);
 /// At most `most` of the points, picked evenly and with no period that a scan line could match.
 Measure Strided(const Measure& measure, std::size_t most);
 std::vector<int> Strided(std::size_t size, std::size_t most);
+std::size_t StridedPick(std::size_t k, std::size_t picks, std::size_t size);
 
 /// Without the points that lie over three times as far from the middle as nine in ten do.
 Measure WithoutOutliers(const Measure& measure);

@@ -18,6 +18,8 @@ public:
   /// Uniform on the open interval (0, 1).
   double Uniform() { return (static_cast<double>(this->Engine() >> 12) + 0.5) * 0x1p-52; }
 
+  void Skip(std::uint64_t draws) { this->Engine.discard(draws); }
+
 private:
   std::mt19937_64 Engine;
 };

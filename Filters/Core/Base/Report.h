@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <variant>
@@ -12,7 +13,7 @@ namespace monge
 /// What a computation says of itself: named scalars, automatic choices and warnings.
 struct Report
 {
-  using Value = std::variant<double, int, std::string>;
+  using Value = std::variant<double, int, std::string, std::int64_t>;
 
   std::map<std::string, Value> Values;
   std::vector<std::string> Warnings;

@@ -29,6 +29,13 @@ double Median(std::vector<double> values, double fallback)
   return values.empty() ? fallback : OrderStatistic(values, values.size() / 2);
 }
 
+long double WeightUpTo(double percentile, long double mass)
+{
+  // The slack keeps 90% of ten equal weights at the ninth.
+  constexpr long double slack = 1e-12;
+  return percentile < 100 ? mass * (percentile / 100 - slack) : 2 * mass;
+}
+
 double WeightedPercentile(
   const std::vector<double>& values, const std::vector<double>& weights, double percentile)
 {
@@ -44,9 +51,8 @@ double WeightedPercentile(
     mass += weights[i];
   }
 
-  // Halve the range that holds the answer. The slack keeps 90% of ten equal weights at the ninth.
-  constexpr long double slack = 1e-12;
-  long double wanted = percentile < 100 ? mass * (percentile / 100 - slack) : 2 * mass;
+  // Halve the range that holds the answer.
+  long double wanted = WeightUpTo(percentile, mass);
   auto begin = items.begin();
   auto end = items.end();
   while (end - begin > 1)

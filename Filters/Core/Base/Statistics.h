@@ -15,6 +15,9 @@ double Median(std::vector<double> values, double fallback);
 double WeightedPercentile(
   const std::vector<double>& values, const std::vector<double>& weights, double percentile);
 
+/// The weight that this value and those below it must reach.
+long double WeightUpTo(double percentile, long double mass);
+
 /// The user's Weights of some `members`, scaled to sum to 1. With none, they count alike. Throws
 /// InvalidInput.
 std::vector<double> Shares(std::vector<double> weights, std::size_t count, const char* members);

@@ -67,6 +67,20 @@ void Backend::Combine(Vector& out, double a, const Vector& x, double b, const Ve
   this->Each(out.Size(), op::Combine{ out.Data(), a, x.Data(), b, y.Data() });
 }
 
+void Backend::MergeOverRanks(void* result, std::size_t bytes, void (*merge)(void*, int))
+{
+  Communicator& ranks = *this->Host().Holders();
+  std::string own(bytes, ' ');
+  this->DownloadBytes(own.data(), result, bytes);
+  const Communicator::Gathered all = ranks.AllGather(own);
+  if (std::ranges::count(all.Parts, bytes, &std::string_view::size) != ranks.Size)
+  {
+    throw OutOfStep();
+  }
+  merge(all.Memory.get(), ranks.Size);
+  this->UploadBytes(result, all.Memory.get(), bytes);
+}
+
 template <class T>
 void Backend::AllGatherRows(T* values, int rows, int axes)
 {

@@ -85,11 +85,16 @@ public:
       StepJob{ &typeid(Step), &step, static_cast<int>(count), nullptr, cpu::RunStep<Step> });
   }
 
-  /// The same for one that has a Result, which stays in the back end's memory.
+  /// The same for one that has a Result, which stays in the back end's memory. If the data is
+  /// Spread, all ranks call it together, and each gets the merged Result.
   template <class Step>
   void Reduce(std::size_t count, const Step& step, ResultOf<Step>* result)
   {
     this->Run(StepJob{ &typeid(Step), &step, static_cast<int>(count), result, cpu::RunStep<Step> });
+    if (this->Host().Holders() != nullptr)
+    {
+      this->MergeOverRanks(result, sizeof(*result), MergeParts<ResultOf<Step>>);
+    }
   }
 
   template <class Step>
@@ -194,6 +199,17 @@ public:
   virtual void Await(Ticket ticket) = 0;
 
 private:
+  /// Leaves in the first of so many results the merger of all.
+  template <class Result>
+  static void MergeParts(void* parts, int count)
+  {
+    for (int k = 1; k < count; ++k)
+    {
+      static_cast<Result*>(parts)->Merge(static_cast<Result*>(parts)[k]);
+    }
+  }
+  void MergeOverRanks(void* result, std::size_t bytes, void (*merge)(void*, int));
+
   template <class T>
   void AllGatherRows(T* values, int rows, int axes);
   void AllGatherRows(const PairwiseJob& job);

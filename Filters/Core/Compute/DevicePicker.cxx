@@ -43,7 +43,7 @@ std::unique_ptr<Backend> DevicePicker::Pick(double pairs)
         ". Update the driver, or set Device to CPU.") };
     }
   }
-  if (Communicator* communicator = this->Host.Ranks())
+  if (Communicator* communicator = this->Host.Everyone())
   {
     // A GPU and a CPU round differently, and would take different branches.
     const Communicator::Gathered names = communicator->AllGather(gpu ? gpu->Name() : "");

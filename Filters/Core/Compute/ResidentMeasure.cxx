@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Compute/ResidentMeasure.h"
 
+#include "Compute/HostAccess.h"
 #include "Compute/Steps/Vectors.h"
+#include "Parallel/SpreadPoints.h"
 
 namespace monge
 {
@@ -16,13 +18,43 @@ ResidentMeasure Part(Backend& backend, const ResidentMeasure& measure, const Buf
     op::TakePoints{ measure.View(), indices.Data(), positions.Data(), weights.Data() });
   return { std::move(positions), std::move(weights), measure.Axes };
 }
+
+/// The heaviest of the ranks' anchors.
+Vector CommonAnchor(Backend& backend, Communicator& ranks, const ResidentMeasure& measure)
+{
+  Measure own = Subset(backend, measure, std::vector(measure.Size() > 0 ? 1 : 0, measure.Anchor));
+  const double weight = Mass(own);
+  const double heaviest = MaxOver(&ranks, weight);
+  TakeFromFirst(&ranks, own.Size() > 0 && weight == heaviest, own);
+  return backend.Upload(own.Positions.Values);
+}
+
+/// The shares of all ranks' weights that fall to this one's, as shares of those.
+std::vector<double> OwnShares(Communicator& ranks, double own, const std::vector<double>& shares)
+{
+  std::vector<double> ends = OfEach(&ranks, own);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  const double start = ranks.Rank > 0 ? ends[ranks.Rank - 1] : 0;
+  std::vector<double> kept;
+  for (const double share : shares)
+  {
+    const double place = std::min(share * ends.back(), std::nextafter(ends.back(), 0.0));
+    if (place >= start && place < ends[ranks.Rank])
+    {
+      kept.push_back((place - start) / own);
+    }
+  }
+  return kept;
+}
 }
 
 ResidentMeasure Share(Backend& backend, const Measure& measure)
 {
+  Communicator* ranks = backend.Host().Holders();
   const auto [lightest, heaviest] = std::ranges::minmax_element(measure.Weights);
   return { backend.Share(measure.Positions.Values), backend.Share(measure.Weights),
-    measure.Dimension(), Mass(measure), *lightest <= 0,
+    measure.Dimension(), SumOver(ranks, Mass(measure)),
+    OnAny(ranks, measure.Size() > 0 && *lightest <= 0),
     static_cast<int>(heaviest - measure.Weights.begin()) };
 }
 
@@ -44,13 +76,16 @@ Points Download(Backend& backend, const SharedVector& vectors, int dimension)
 
 Later<std::vector<double>> Centroid(Backend& backend, const ResidentMeasure& measure)
 {
+  Communicator* ranks = backend.Host().Holders();
+  const Vector common = ranks != nullptr ? CommonAnchor(backend, *ranks, measure) : Vector();
+  const double* anchor = ranks != nullptr ? common.Data() : measure.View().Point(measure.Anchor);
   std::vector<Later<Totals>> moments;
   for (int axis = 0; axis < measure.Axes; axis += 3)
   {
     moments.push_back(
-      backend.Reduce(measure.Size(), op::FirstMoments{ measure.View(), measure.Anchor, axis }));
+      backend.Reduce(measure.Size(), op::FirstMoments{ measure.View(), anchor, axis }));
   }
-  return backend.Fetch(measure.View().Point(measure.Anchor), measure.Axes)
+  return backend.Fetch(anchor, measure.Axes)
     .Then(
       [moments, mass = measure.Mass](std::vector<double> centroid)
       {
@@ -94,6 +129,24 @@ Measure Subset(Backend& backend, const ResidentMeasure& measure, const std::vect
   return Download(backend, Part(backend, measure, backend.Upload(indices)));
 }
 
+Measure Strided(Backend& backend, const ResidentMeasure& measure, std::size_t most)
+{
+  Communicator* ranks = backend.Host().Holders();
+  return Joined(ranks, Subset(backend, measure, Strided(Portion(ranks, measure.Size()), most)));
+}
+
+ResidentMeasure Joined(Backend& backend, const ResidentMeasure& measure)
+{
+  Measure all = Joined(backend.Host().Holders(), Download(backend, measure));
+  const auto heaviest =
+    static_cast<int>(std::ranges::max_element(all.Weights) - all.Weights.begin());
+  ResidentMeasure whole = measure;
+  whole.Positions = Adopt(backend, std::move(all.Positions.Values));
+  whole.Weights = Adopt(backend, std::move(all.Weights));
+  whole.Anchor = heaviest;
+  return whole;
+}
+
 SharedVector Subset(
   Backend& backend, const SharedVector& vectors, int dimension, const Buffer<int>& indices)
 {
@@ -107,8 +160,8 @@ SharedVector Subset(
 ResidentMeasure Uniform(Backend& backend, SharedVector positions, int dimension)
 {
   const std::size_t count = positions.Size() / dimension;
-  return { std::move(positions), backend.Filled(count, 1 / static_cast<double>(count)), dimension,
-    1 };
+  return { std::move(positions),
+    backend.Filled(count, 1 / std::max(static_cast<double>(count), 1.0)), dimension, 1 };
 }
 
 SharedVector Mapped(Backend& backend, op::MapPoints map, Later<Totals>* faults)
@@ -144,9 +197,12 @@ Buffer<int> PickByWeight(
   Vector sums = backend.Allocate(count);
   backend.Each(count, op::Combine{ sums.Data(), 1, weights, 0, weights });
   backend.Accumulate(sums);
-  const Vector places = backend.Upload(shares);
-  Buffer<int> picks = backend.Allocate<int>(shares.size());
-  backend.Each(shares.size(), op::PickByShares{ sums.Data(), count, places.Data(), picks.Data() });
+  Communicator* ranks = backend.Host().Holders();
+  const Vector places = backend.Upload(ranks != nullptr
+      ? OwnShares(*ranks, count > 0 ? *backend.Fetch(sums.Data() + count - 1) : 0, shares)
+      : shares);
+  Buffer<int> picks = backend.Allocate<int>(places.Size());
+  backend.Each(places.Size(), op::PickByShares{ sums.Data(), count, places.Data(), picks.Data() });
   return picks;
 }
 }

@@ -7,7 +7,8 @@
 
 namespace monge
 {
-/// A measure in a back end's memory, in its own order. Copies share their points.
+/// A measure in a back end's memory, in its own order. Copies share their points. If it is
+/// Spread, these are a rank's part, which may be empty; Mass and HasMassless are of the whole.
 struct ResidentMeasure
 {
   SharedVector Positions; ///< Point after point.
@@ -50,6 +51,12 @@ ResidentMeasure Massive(Backend& backend, const ResidentMeasure& measure);
 /// Some of the points, on the host.
 Measure Subset(Backend& backend, const ResidentMeasure& measure, const std::vector<int>& indices);
 
+/// At most so many of the points, picked as Strided does, on the host of each rank.
+Measure Strided(Backend& backend, const ResidentMeasure& measure, std::size_t most);
+
+/// All the parts of a measure that is Spread, rank after rank.
+ResidentMeasure Joined(Backend& backend, const ResidentMeasure& measure);
+
 /// Some of the vectors, which lie point after point.
 SharedVector Subset(
   Backend& backend, const SharedVector& vectors, int dimension, const Buffer<int>& indices);
@@ -65,6 +72,7 @@ ResidentMeasure Translated(
   Backend& backend, ResidentMeasure measure, const std::vector<double>& shift);
 
 /// The items at which the running sum of some weights passes each of the `shares` of their total.
+/// If they are Spread, each rank gets those that are its own.
 Buffer<int> PickByWeight(
   Backend& backend, const double* weights, int count, const std::vector<double>& shares);
 }

@@ -13,7 +13,8 @@ FieldInterpolation::FieldInterpolation(Backend& backend, const RegularGrid& grid
   : Grid(grid)
   , Softness(options.Softness())
 {
-  const std::array<double, 2> totals{ TotalOf(source), TotalOf(target) };
+  const std::array<double, 2> totals{ SumOver(backend.Host().Holders(), TotalOf(source)),
+    SumOver(backend.Host().Holders(), TotalOf(target)) };
   const double mean = (totals[0] + totals[1]) / 2;
   FieldSolver solver(backend, grid, options);
   std::array<PreparedField, 2> fields{ solver.Prepare(std::move(source), mean),

@@ -51,7 +51,7 @@ FieldSolver::FieldSolver(Backend& backend, const RegularGrid& grid, const Sinkho
   , Options(options)
   , Pyramid(backend, grid)
 {
-  if (grid.Count() < 2)
+  if (grid.Total() < 2)
   {
     throw InvalidInput("The field has a single cell, so nothing can move. Raise Resolution.");
   }
@@ -101,7 +101,7 @@ Vector FieldSolver::CTransform(std::size_t stage, const PreparedField& columns, 
 PreparedField FieldSolver::Prepare(GridMass mass, double commonMass)
 {
   Backend& device = this->Device;
-  const double total = TotalOf(mass);
+  const double total = SumOver(device.Host().Holders(), TotalOf(mass));
   const double unit = this->Options.Reach ? commonMass : total;
   for (double& weight : mass)
   {
@@ -174,7 +174,7 @@ DualSolution FieldSolver::SolveStage(
       .CostScale = Square(this->Pyramid.Scale(this->Pyramid.Levels() - 1)),
       .Hessian = &hessian,
       .RefitCost = 0,
-      .Memory = MemoryFor(static_cast<double>(grid.Count())),
+      .Memory = MemoryFor(grid.Total()),
       .InPlace = true },
     std::move(g), rule);
 }
@@ -185,7 +185,7 @@ FieldPlan FieldSolver::Solve(const PreparedField& source, const PreparedField& t
   const Vector& selfTarget = target.Stages[0].SelfPotential;
   FieldPlan plan{ .Fields = { &source, &target } };
   DualSolution dual;
-  if (source.Weights == target.Weights)
+  if (OnAll(device.Host().Holders(), source.Weights == target.Weights))
   {
     plan.Potentials = { device.Copy(selfTarget), device.Copy(selfTarget) };
   }

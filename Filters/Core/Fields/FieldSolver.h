@@ -41,7 +41,8 @@ struct FieldPlan
 };
 
 /// The Sinkhorn divergence between masses on one regular grid, solved from coarse to fine. Solvers
-/// with the same grid and options can share their PreparedFields.
+/// with the same grid and options can share their PreparedFields. If the grid is cut into
+/// slabs, all masses and results are those of the rank's own.
 class FieldSolver
 {
 public:

@@ -44,6 +44,25 @@ std::vector<op::Taps<2>> Interpolation(const RegularGrid& fine, const RegularGri
   return table;
 }
 
+/// Keeps the taps of a rank's slab, and numbers their nodes as a window that just holds them does.
+void NarrowToSlab(std::vector<op::Taps<2>>& table, const RegularGrid& fine,
+  const RegularGrid& coarse, NodeBox& window)
+{
+  const int axis = fine.SlabAxis;
+  const auto first = table.begin() + fine.Held().First[axis];
+  table = { first, first + fine.Held().Size[axis] };
+  window.First[axis] = table.empty() ? 0 : table[0].Nodes[0];
+  window.Size[axis] = 0;
+  for (op::Taps<2>& taps : table)
+  {
+    for (int& node : taps.Nodes)
+    {
+      node = coarse.Offset(window, axis, node);
+      window.Size[axis] = std::max(window.Size[axis], node + 1);
+    }
+  }
+}
+
 /// Coarse cells are at most two fine ones wide, so four taps are enough.
 std::vector<op::Taps<4>> Transposed(const std::vector<op::Taps<2>>& table, int size)
 {
@@ -74,13 +93,13 @@ GridPyramid::GridPyramid(Backend& backend, const RegularGrid& finest)
     scale = finest.IsActive(axis) ? std::min(scale, finest.Spacing[axis]) : scale;
   }
   this->Scales.push_back(scale);
-  while (this->Grids.back().Count() > 1)
+  while (this->Grids.back().Total() > 1)
   {
     scale *= 2;
     if (const RegularGrid coarse = Coarsened(this->Grids.back(), scale);
         coarse != this->Grids.back())
     {
-      this->Grids.push_back(coarse);
+      this->Grids.push_back(SlabOf(finest.Part ? backend.Host().Holders() : nullptr, coarse));
       this->Scales.push_back(scale);
     }
   }
@@ -89,27 +108,45 @@ GridPyramid::GridPyramid(Backend& backend, const RegularGrid& finest)
   {
     const RegularGrid& fine = this->Grids[level];
     const RegularGrid& coarse = this->Grids[level + 1];
-    RegularGrid mixed = coarse;
+    const Transfer& transfer = this->Transfers.emplace_back(this->TransferBetween(fine, coarse));
+    RegularGrid mixed{ coarse.Size };
+    RegularGrid held{ transfer.CoarseSize };
     for (const int axis : { 0, 1 })
     {
       mixed.Size[axis] = fine.Size[axis];
+      held.Size[axis] = fine.Held().Size[axis];
       if (mixed.Size != fine.Size && mixed.Size != coarse.Size)
       {
-        room[axis] = std::max(room[axis], mixed.Count());
-      }
-    }
-    Transfer& transfer = this->Transfers.emplace_back();
-    for (int axis = 0; axis < 3; ++axis)
-    {
-      if (coarse.Size[axis] != fine.Size[axis])
-      {
-        const std::vector<op::Taps<2>> up = Interpolation(fine, coarse, axis);
-        transfer.Up[axis] = backend.Upload(up);
-        transfer.Down[axis] = backend.Upload(Transposed(up, coarse.Size[axis]));
+        room[axis] = std::max(room[axis], held.Count());
       }
     }
   }
   this->Between = { backend.Allocate(room[0]), backend.Allocate(room[1]) };
+}
+
+GridPyramid::Transfer GridPyramid::TransferBetween(
+  const RegularGrid& fine, const RegularGrid& coarse) const
+{
+  Transfer transfer;
+  NodeBox window = coarse.Held();
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    if (coarse.Size[axis] == fine.Size[axis])
+    {
+      continue;
+    }
+    std::vector<op::Taps<2>> up = Interpolation(fine, coarse, axis);
+    if (axis == fine.SlabAxis)
+    {
+      NarrowToSlab(up, fine, coarse, window);
+      transfer.Window =
+        std::make_unique<GridWindow>(*this->Device.Host().Holders(), coarse, window);
+    }
+    transfer.Up[axis] = this->Device.Upload(up);
+    transfer.Down[axis] = this->Device.Upload(Transposed(up, window.Size[axis]));
+  }
+  transfer.CoarseSize = window.Size;
+  return transfer;
 }
 
 template <int Count>
@@ -117,6 +154,10 @@ void GridPyramid::Resample(const AxisTables<Count>& tables, std::array<int, 3> s
   const std::array<int, 3>& order, const double* values, double* result) const
 {
   auto left = std::ranges::count_if(tables, [](const auto& table) { return table.Size() > 0; });
+  if (std::ranges::min(size) == 0)
+  {
+    return;
+  }
   for (const int axis : order)
   {
     if (tables[axis].Size() > 0)
@@ -137,11 +178,27 @@ void GridPyramid::Resample(const AxisTables<Count>& tables, std::array<int, 3> s
 
 void GridPyramid::Prolong(int level, const double* coarse, double* fine) const
 {
-  this->Resample(this->Transfers[level].Up, this->Grids[level + 1].Size, { 0, 1, 2 }, coarse, fine);
+  const Transfer& transfer = this->Transfers[level];
+  Vector window;
+  if (transfer.Window)
+  {
+    window = this->Device.Allocate(transfer.Window->Grid.Count());
+    transfer.Window->Fetch(this->Device, coarse, window.Data());
+    coarse = window.Data();
+  }
+  this->Resample(transfer.Up, transfer.CoarseSize, { 0, 1, 2 }, coarse, fine);
 }
 
 void GridPyramid::Restrict(int level, const double* fine, double* coarse) const
 {
-  this->Resample(this->Transfers[level].Down, this->Grids[level].Size, { 2, 1, 0 }, fine, coarse);
+  const Transfer& transfer = this->Transfers[level];
+  const Vector window =
+    transfer.Window ? this->Device.Allocate(transfer.Window->Grid.Count()) : Vector();
+  this->Resample(transfer.Down, this->Grids[level].Held().Size, { 2, 1, 0 }, fine,
+    transfer.Window ? window.Data() : coarse);
+  if (transfer.Window)
+  {
+    transfer.Window->AddBack(this->Device, window.Data(), coarse);
+  }
 }
 }

@@ -3,12 +3,13 @@
 
 #include "Compute/Backend.h"
 #include "Compute/Steps/Fields.h"
-#include "Fields/RegularGrid.h"
+#include "Fields/GridWindow.h"
 
 namespace monge
 {
 /// A grid, which is level 0, and ever coarser ones over the same span down to a single node. An
-/// axis is halved only once the others have become as fine as it is.
+/// axis is halved only once the others have become as fine as it is. If the grid is cut into slabs,
+/// so is each level.
 class GridPyramid
 {
 public:
@@ -34,7 +35,12 @@ private:
   {
     AxisTables<2> Up;
     AxisTables<4> Down;
+    /// The coarse nodes that this rank's fine ones lie between, unless they are its own.
+    std::unique_ptr<GridWindow> Window;
+    std::array<int, 3> CoarseSize;
   };
+
+  Transfer TransferBetween(const RegularGrid& fine, const RegularGrid& coarse) const;
 
   /// Along each axis that has a table, in the order given.
   template <int Count>

@@ -44,7 +44,8 @@ MultilevelHessian::MultilevelHessian(Backend& backend, const GridPyramid& pyrami
 void MultilevelHessian::NewtonStep(const Iterate& at, const Vector& gradient, Vector& step)
 {
   const std::size_t count = gradient.Size();
-  const double floor = FloorPerResidual * *at.Residual * this->Mass / static_cast<double>(count);
+  const double floor =
+    FloorPerResidual * *at.Residual * this->Mass / this->Pyramid.Grid(this->Finest).Total();
   double* work = this->Work.Data();
   this->Device.Each(
     count, op::ActiveMass{ at.Scaling.Data(), at.Gradient.Data(), this->Step, floor, work });

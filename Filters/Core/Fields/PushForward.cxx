@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Fields/PushForward.h"
 
+#include "Fields/GridWindow.h"
 #include "Fields/Ramp.h"
 
 namespace monge
@@ -28,7 +29,8 @@ public:
     , Time(time)
     , Mass(mass)
     , Moves(moves)
-    , Stride(grid.Index({ axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0 }))
+    , Stride(RegularGrid{ grid.Held().Size }.Index(
+        { axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0 }))
     , Before(grid.Size[axis])
     , After(grid.Size[axis])
   {
@@ -142,23 +144,55 @@ private:
   std::vector<Parcel> Before;
   std::vector<Parcel> After;
 };
+
+/// The grid holds whole lines along the axis.
+void RemapLines(Context& host, const RegularGrid& grid, int axis, double time, GridMass& mass,
+  GridDisplacement& moves)
+{
+  constexpr std::size_t linesPerTask = 32;
+  host.ParallelFor(grid.Count() / grid.Size[axis], linesPerTask,
+    [&](std::size_t begin, std::size_t end)
+    {
+      LineRemap remap(grid, axis, time, mass, moves);
+      for (std::size_t line = begin; line < end; ++line)
+      {
+        remap.Move(line);
+      }
+    });
+}
+
+/// Each rank borrows a slab across another axis.
+void RemapAcrossSlabs(
+  Context& host, const RegularGrid& grid, double time, GridMass& mass, GridDisplacement& moves)
+{
+  const int axis = grid.SlabAxis;
+  RegularGrid turned = grid;
+  turned.SlabAxis = (axis + (grid.Size[(axis + 1) % 3] > grid.Size[(axis + 2) % 3] ? 1 : 2)) % 3;
+  const GridWindow window(*host.Holders(), grid, SlabOf(host.Holders(), turned).Held());
+  mass = window.Fetch(mass);
+  for (int d = axis; d < 3; ++d)
+  {
+    moves[d] = grid.IsActive(d) ? window.Fetch(moves[d]) : std::vector<float>();
+  }
+  RemapLines(host, window.Grid, axis, time, mass, moves);
+  mass = window.AddBack(mass);
+  for (int d = axis + 1; d < 3; ++d)
+  {
+    moves[d] = grid.IsActive(d) ? window.AddBack(moves[d]) : std::vector<float>();
+  }
+}
 }
 
 GridMass PushForward(
   Context& host, const RegularGrid& grid, GridMass mass, GridDisplacement moves, double time)
 {
-  constexpr std::size_t linesPerTask = 32;
   for (int axis = 0; axis < 3; ++axis)
   {
-    host.ParallelFor(grid.IsActive(axis) ? grid.Count() / grid.Size[axis] : 0, linesPerTask,
-      [&](std::size_t begin, std::size_t end)
-      {
-        LineRemap remap(grid, axis, time, mass, moves);
-        for (std::size_t line = begin; line < end; ++line)
-        {
-          remap.Move(line);
-        }
-      });
+    if (grid.IsActive(axis))
+    {
+      axis == grid.SlabAxis ? RemapAcrossSlabs(host, grid, time, mass, moves)
+                            : RemapLines(host, grid, axis, time, mass, moves);
+    }
   }
   return mass;
 }

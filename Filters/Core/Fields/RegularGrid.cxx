@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Fields/RegularGrid.h"
 
+#include "Parallel/Pooling.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -91,7 +93,7 @@ Measure NodesOf(const RegularGrid& grid, const GridMass& mass)
   return nodes;
 }
 
-double Extent(const RegularGrid& grid, const GridMass& mass)
+double Extent(const RegularGrid& grid, const GridMass& mass, Communicator* ranks)
 {
   std::array<Measure, 3> profiles;
   for (int axis = 0; axis < 3; ++axis)
@@ -109,6 +111,10 @@ double Extent(const RegularGrid& grid, const GridMass& mass)
     {
       profiles[axis].Weights[node[axis]] += mass[i];
     }
+  }
+  for (Measure& profile : profiles)
+  {
+    SumEach(ranks, profile.Weights);
   }
   return std::hypot(Extent(profiles[0]), Extent(profiles[1]), Extent(profiles[2]));
 }

@@ -5,12 +5,24 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 namespace monge
 {
+class Communicator;
+
 /// A place or a move, in cells along each axis. Node i is at i.
 using GridVector = std::array<double, 3>;
+
+/// So many nodes along each axis, from a first one. They may wrap around a period.
+struct NodeBox
+{
+  std::array<int, 3> First{};
+  std::array<int, 3> Size{};
+
+  bool operator==(const NodeBox&) const = default;
+};
 
 /// Evenly spaced nodes along three perpendicular axes, of which x varies fastest. An axis with one
 /// node takes no part, and its Spacing is a thickness. Each node stands for the box of the places
@@ -23,25 +35,53 @@ struct RegularGrid
   /// The domain ends at the outer nodes, as with an image's points, and not half a cell beyond.
   bool EndsAtNodes = false;
 
+  /// The nodes that this rank has values for, unless they are all. Count, Index and Node go by
+  /// them.
+  std::optional<NodeBox> Part;
+  int SlabAxis = -1; ///< Across which the ranks' own parts are cut, if they are.
+
   bool operator==(const RegularGrid&) const = default;
+
+  NodeBox Held() const { return this->Part.value_or(NodeBox{ {}, this->Size }); }
 
   std::size_t Count() const
   {
-    return static_cast<std::size_t>(this->Size[0]) * this->Size[1] * this->Size[2];
+    const std::array<int, 3>& size = this->Part ? this->Part->Size : this->Size;
+    return static_cast<std::size_t>(size[0]) * size[1] * size[2];
   }
+
+  /// The count of all nodes.
+  double Total() const { return 1.0 * this->Size[0] * this->Size[1] * this->Size[2]; }
 
   bool IsActive(int axis) const { return this->Size[axis] > 1; }
 
-  std::size_t Index(const std::array<int, 3>& node) const
+  /// The place of a node of one axis among those of a box, which may lie past them.
+  int Offset(const NodeBox& box, int axis, int i) const
   {
-    return (static_cast<std::size_t>(node[2]) * this->Size[1] + node[1]) * this->Size[0] + node[0];
+    return i - box.First[axis] + (i < box.First[axis] ? this->Size[axis] : 0);
+  }
+
+  std::size_t Index(std::array<int, 3> node) const
+  {
+    for (int axis = 0; this->Part && axis < 3; ++axis)
+    {
+      node[axis] = this->Offset(*this->Part, axis, node[axis]);
+    }
+    const std::array<int, 3>& size = this->Part ? this->Part->Size : this->Size;
+    return (static_cast<std::size_t>(node[2]) * size[1] + node[1]) * size[0] + node[0];
   }
 
   std::array<int, 3> Node(std::size_t index) const
   {
-    const std::size_t row = index / this->Size[0];
-    return { static_cast<int>(index % this->Size[0]), static_cast<int>(row % this->Size[1]),
-      static_cast<int>(row / this->Size[1]) };
+    const std::array<int, 3>& size = this->Part ? this->Part->Size : this->Size;
+    const std::size_t row = index / size[0];
+    std::array<int, 3> node{ static_cast<int>(index % size[0]), static_cast<int>(row % size[1]),
+      static_cast<int>(row / size[1]) };
+    for (int axis = 0; this->Part && axis < 3; ++axis)
+    {
+      node[axis] = this->Fold(axis, node[axis] + this->Part->First[axis]);
+    }
+    return node;
   }
 
   /// The node that stands for place `i` of an axis, which may lie beyond its ends.
@@ -85,6 +125,6 @@ double TotalOf(const GridMass& mass);
 Measure NodesOf(const RegularGrid& grid, const GridMass& mass);
 
 /// Twice the RMS distance of the mass to its centroid.
-double Extent(const RegularGrid& grid, const GridMass& mass);
+double Extent(const RegularGrid& grid, const GridMass& mass, Communicator* ranks = nullptr);
 double MeanExtent(const RegularGrid& grid, const std::vector<GridMass>& masses);
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "Compute/AxisSumJob.h"
-#include "Fields/RegularGrid.h"
+#include "Fields/GridWindow.h"
 #include "Transport/SoftMinOperator.h"
 
 namespace monge
 {
 /// The Gaussian kernel between the nodes of a regular grid, which is a product over the axes
 /// (Solomon et al., convolutional Wasserstein distances). No pair is cut off by its distance.
+///
+/// On slabs, the pass across them transposes: each rank takes some whole lines, and gives them
+/// back.
 class SeparableKernel
 {
 public:
@@ -41,6 +44,9 @@ private:
   /// Leaves the sums in Sums. The terms are weighted by their offset along `momentAxis`, if any.
   void Convolve(const double* weights, const Vector& g, int momentAxis = -1);
 
+  void SumAlong(int axis, bool withMoments, std::size_t count);
+  void Transpose(const GridWindow& window);
+
   Backend& Device;
   RegularGrid Grid;
   double Epsilon;
@@ -48,6 +54,8 @@ private:
   Numbers Sums;
   Numbers Spare;
   Buffer<Totals> Top;
+  std::unique_ptr<GridWindow> ToLines;
+  std::unique_ptr<GridWindow> ToSlabs;
 };
 
 /// The form of the soft-minimum for fields.

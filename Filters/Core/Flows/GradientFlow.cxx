@@ -4,6 +4,7 @@
 #include "Base/Error.h"
 #include "Compute/Steps/Losses.h"
 #include "Flows/SymmetryBreaking.h"
+#include "Parallel/SpreadPoints.h"
 #include "Spatial/SplineBasis.h"
 
 #include <algorithm>
@@ -32,10 +33,10 @@ constexpr double ShakeSpeed = 0.02;
 constexpr std::size_t GapSamples = 64;
 
 /// The RMS distance from the target's points to the source, but no more than the target's size.
-double Gap(const Points& source, const Measure& target)
+double Gap(Communicator* ranks, const Points& source, const Measure& target)
 {
-  const Measure sample = Strided(Subset(target, Support(target)), GapSamples);
-  double sum = 0;
+  const Measure sample = Strided(ranks, Subset(target, Support(target)), GapSamples);
+  std::vector<double> squares(sample.Size(), HUGE_VAL);
   for (std::size_t j = 0; j < sample.Size(); ++j)
   {
     double nearest = HUGE_VAL;
@@ -44,8 +45,10 @@ double Gap(const Points& source, const Measure& target)
       nearest =
         std::min(nearest, SquaredDistance(source[i], sample.Positions[j], source.Dimension));
     }
-    sum += nearest;
+    squares[j] = nearest;
   }
+  MinEach(ranks, squares);
+  const double sum = std::accumulate(squares.begin(), squares.end(), 0.0);
   return std::min(std::sqrt(sum / static_cast<double>(sample.Size())), Extent(sample));
 }
 }
@@ -93,17 +96,25 @@ GradientFlow::GradientFlow(Backend& backend, LossRecipe recipe, Measure source, 
   this->Objective =
     std::make_unique<Comparison>(backend, this->Recipe, this->Source, this->Target, this->Settings);
 
-  this->Negligible = HarmlessOvershoot * std::max(Extent(this->Source), Extent(this->Target));
-  const std::size_t size = this->Source.Size();
+  Communicator* ranks = backend.Host().Holders();
+  const double extent = Extent(ranks, this->Source);
+  this->Negligible = HarmlessOvershoot * std::max(extent, Extent(ranks, this->Target));
+  const Portion own(ranks, this->Source.Size());
+  const std::size_t size = own.Total;
+  // All ranks must keep the same frames.
+  const auto fullest = static_cast<double>(MaxOver(ranks, own.Count));
   const double pointBytes = 1.0 * sizeof(double) * this->Source.Dimension();
   this->Capacity = static_cast<std::size_t>(
-    std::clamp(options.CacheBytes / (2 * pointBytes * static_cast<double>(size)), 0.0, frames));
+    std::clamp(options.CacheBytes / (2 * pointBytes * fullest), 0.0, frames));
   constexpr double trackBytes = 1 << 28;
   const std::size_t tracked = std::min(
     { options.TrajectoryCount, size, static_cast<std::size_t>(trackBytes / pointBytes / frames) });
   for (std::size_t k = 0; k < tracked; ++k)
   {
-    this->TrackedIds.push_back(static_cast<int>(k * size / tracked));
+    if (const auto id = static_cast<std::int64_t>(k * size / tracked); own.Has(id))
+    {
+      this->TrackedIds.push_back(static_cast<int>(id - own.First));
+    }
   }
   this->TrackedOnDevice = backend.Upload(this->TrackedIds);
   this->Weights = backend.Share(this->Source.Weights);
@@ -252,12 +263,13 @@ SharedVector GradientFlow::Stepped(const Vector& steps) const
 
 void GradientFlow::BreakSymmetry(Points& positions) const
 {
+  Communicator* ranks = this->Device.Host().Holders();
   const double length =
-    ShakeSpeed * std::min(this->Options.TimeStep, 1.0) * Gap(positions, this->Target);
-  const std::vector<int> repeats = Repeats(this->Source);
+    ShakeSpeed * std::min(this->Options.TimeStep, 1.0) * Gap(ranks, positions, this->Target);
+  const std::vector<int> repeats = Repeats(this->Source, ranks);
   Measure cloud{ std::move(positions), this->Source.Weights };
-  Shake(cloud.Positions, repeats, this->Target, length);
-  Thicken(cloud, this->Target, length);
+  Shake(cloud.Positions, repeats, this->Target, length, ranks);
+  Thicken(cloud, this->Target, length, ranks);
   positions = std::move(cloud.Positions);
 }
 

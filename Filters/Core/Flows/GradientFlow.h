@@ -11,7 +11,7 @@ struct FlowOptions
 {
   double TimeStep = 0.05;
   double Duration = 5;
-  double CacheBytes = 1 << 30;     ///< For the frames that are kept.
+  double CacheBytes = 1 << 30;     ///< For the frames that a rank keeps.
   std::size_t TrajectoryCount = 0; ///< How many points' paths to record; fewer if memory is short.
   /// Shortens the steps of points that would overshoot, and all steps if the loss would rise.
   bool AdaptiveStep = false;

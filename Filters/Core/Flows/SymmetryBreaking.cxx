@@ -2,6 +2,7 @@
 #include "Flows/SymmetryBreaking.h"
 
 #include "Base/Random.h"
+#include "Parallel/SpreadPoints.h"
 
 #include <algorithm>
 #include <numeric>
@@ -21,9 +22,9 @@ double Dot(const double* a, const double* b, int dimension)
 }
 
 /// Some of the points with mass, as seen from their centroid.
-Points Offsets(const Measure& cloud)
+Points Offsets(const Measure& cloud, Communicator* ranks)
 {
-  const Measure sample = Strided(Subset(cloud, Support(cloud)), Samples);
+  const Measure sample = Strided(ranks, Subset(cloud, Support(cloud)), Samples);
   const std::vector<double> center = Centroid(sample);
   Points offsets = sample.Positions;
   for (std::size_t k = 0; k < offsets.Values.size(); ++k)
@@ -55,10 +56,12 @@ double Reject(double* vector, const Points& axes)
 }
 
 /// Adds to each of some points a random mix of two of the vectors.
-void Scatter(Points& points, const std::vector<int>& some, const Points& vectors, double length)
+void Scatter(Points& points, const std::vector<int>& some, const Points& vectors, double length,
+  Communicator* ranks)
 {
   const double size = RmsLength(vectors);
   Random random(1);
+  random.Skip(4 * Portion(ranks, some.size()).First);
   for (std::size_t k = 0; size > 0 && k < 2 * some.size(); ++k)
   {
     const double* vector =
@@ -72,15 +75,14 @@ void Scatter(Points& points, const std::vector<int>& some, const Points& vectors
 }
 }
 
-std::vector<int> Repeats(const Measure& cloud)
+std::vector<int> Repeats(const Measure& cloud, Communicator* ranks)
 {
   const std::vector<int> support = Support(cloud);
-  Measure distinct = Subset(cloud, support);
-  const std::vector<int> places = MergeCopies(distinct);
+  const std::vector<Copies> copies = CountCopies(ranks, Subset(cloud.Positions, support));
   std::vector<int> repeats;
-  for (std::size_t k = 0; k < places.size(); ++k)
+  for (std::size_t k = 0; k < copies.size(); ++k)
   {
-    if (places[k] + repeats.size() < k)
+    if (copies[k].Earlier > 0)
     {
       repeats.push_back(support[k]);
     }
@@ -88,16 +90,17 @@ std::vector<int> Repeats(const Measure& cloud)
   return repeats;
 }
 
-void Shake(Points& points, const std::vector<int>& some, const Measure& guide, double length)
+void Shake(Points& points, const std::vector<int>& some, const Measure& guide, double length,
+  Communicator* ranks)
 {
-  Scatter(points, some, Offsets(guide), length);
+  Scatter(points, some, Offsets(guide, ranks), length, ranks);
 }
 
-bool Thicken(Measure& cloud, const Measure& guide, double length)
+bool Thicken(Measure& cloud, const Measure& guide, double length, Communicator* ranks)
 {
   // Gram-Schmidt, with the longest offsets first, since they give the truest axes.
   const int dimension = cloud.Dimension();
-  Points offsets = Offsets(cloud);
+  Points offsets = Offsets(cloud, ranks);
   std::vector<int> order(offsets.Size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(
@@ -112,7 +115,7 @@ bool Thicken(Measure& cloud, const Measure& guide, double length)
     }
   }
 
-  Points across = Offsets(guide);
+  Points across = Offsets(guide, ranks);
   for (std::size_t k = 0; k < across.Size(); ++k)
   {
     Reject(across[k], axes);
@@ -122,7 +125,7 @@ bool Thicken(Measure& cloud, const Measure& guide, double length)
   {
     return false;
   }
-  Scatter(cloud.Positions, Support(cloud), across, length);
+  Scatter(cloud.Positions, Support(cloud), across, length, ranks);
   return true;
 }
 }

@@ -3,6 +3,7 @@
 
 #include "Base/Error.h"
 #include "Geometry/Rotations.h"
+#include "Parallel/Pooling.h"
 #include "Spatial/NeighborSearch.h"
 #include "Spatial/TriangleTree.h"
 
@@ -132,10 +133,16 @@ Measure SampleByArea(const Measure& surface, std::size_t count)
   return samples;
 }
 
-double SurfaceExtent(const Measure& surface)
+double SurfaceExtent(const Measure& surface, Communicator* ranks)
 {
   // The midpoints of the sides integrate a square exactly.
-  const Vector3 origin = At(surface.Positions, surface.Faces[0][0]);
+  std::array<double, 3> corner{};
+  if (!surface.Faces.empty())
+  {
+    std::copy_n(surface.Positions[surface.Faces[0][0]], 3, corner.begin());
+  }
+  TakeFromFirst(ranks, !surface.Faces.empty(), corner);
+  const Vector3 origin(corner.data());
   Vector3 first = Vector3::Zero();
   double second = 0;
   double total = 0;
@@ -151,6 +158,9 @@ double SurfaceExtent(const Measure& surface)
       total += area;
     }
   }
+  SumEach(ranks, { first.data(), 3 });
+  second = SumOver(ranks, second);
+  total = SumOver(ranks, total);
   return 2 * std::sqrt(std::max(second / total - (first / total).squaredNorm(), 0.0));
 }
 }

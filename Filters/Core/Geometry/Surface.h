@@ -7,6 +7,8 @@
 
 namespace monge
 {
+class Communicator;
+
 /// Why a mesh, or a cloud if it has no faces, cannot be taken as a shape; or nothing.
 std::string ShapeFault(const Measure& surface);
 
@@ -16,7 +18,7 @@ double Area(const Measure& surface);
 bool HasArea(const Measure& surface);
 
 /// The Extent of its area, which is not 0, however it is meshed.
-double SurfaceExtent(const Measure& surface);
+double SurfaceExtent(const Measure& surface, Communicator* ranks = nullptr);
 
 /// About so many points spread evenly over that area, with their faces' normals, and with weights
 /// between those of the corners.

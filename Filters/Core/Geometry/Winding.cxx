@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Geometry/Winding.h"
 
+#include "Geometry/Patches.h"
 #include "Geometry/Rotations.h"
-#include "Spatial/CellSet.h"
-#include "Spatial/TriangleTree.h"
+#include "Parallel/SpreadPoints.h"
+#include "Spatial/SpreadMesh.h"
 
-#include <bit>
 #include <map>
 #include <numeric>
-#include <optional>
 #include <set>
 
 namespace monge
@@ -30,87 +29,13 @@ constexpr int Seam = -2;
 /// A shell is a cavity if so many of its points, spread over it, all lie within another.
 constexpr std::size_t CavityProbes = 64;
 
-/// Side k of a face, numbered 3 face + k, runs from its corner k to the next.
-std::pair<int, int> Ends(const std::vector<Triangle>& faces, int side)
-{
-  return { faces[side / 3][side % 3], faces[side / 3][(side + 1) % 3] };
-}
-
-/// Calls f(sides) for each edge, with the sides that lie on it.
-template <class F>
-void ForEdges(const Measure& mesh, const F& f)
-{
-  const int count = 3 * static_cast<int>(mesh.Faces.size());
-  std::vector<int> starts(mesh.Size() + 1);
-  for (int side = 0; side < count; ++side)
-  {
-    const auto [a, b] = Ends(mesh.Faces, side);
-    ++starts[std::min(a, b)];
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::pair<int, int>> sides(count); // By their lower end: the other end, and the side.
-  for (int side = 0; side < count; ++side)
-  {
-    const auto [a, b] = Ends(mesh.Faces, side);
-    sides[--starts[std::min(a, b)]] = { std::max(a, b), side };
-  }
-  std::vector<int> edge;
-  for (std::size_t vertex = 0; vertex < mesh.Size(); ++vertex)
-  {
-    std::sort(sides.begin() + starts[vertex], sides.begin() + starts[vertex + 1]);
-    for (int k = starts[vertex]; k < starts[vertex + 1]; ++k)
-    {
-      edge.push_back(sides[k].second);
-      if (k + 1 == starts[vertex + 1] || sides[k + 1].first != sides[k].first)
-      {
-        f(edge);
-        edge.clear();
-      }
-    }
-  }
-}
-
-/// For each side the one other on its edge. Removes the faces that repeat another.
-std::vector<int> PairSides(Measure& mesh)
-{
-  std::vector<Triangle>& faces = mesh.Faces;
-  std::vector<int> twins(3 * faces.size(), Rim);
-  std::vector<int> repeats;
-  ForEdges(mesh,
-    [&](const std::vector<int>& sides)
-    {
-      const auto apex = [&](std::size_t k) { return faces[sides[k] / 3][(sides[k] + 2) % 3]; };
-      for (std::size_t k = 1; k < sides.size(); ++k)
-      {
-        for (std::size_t earlier = 0; earlier < k; ++earlier)
-        {
-          if (apex(k) == apex(earlier))
-          {
-            repeats.push_back(sides[k] / 3);
-            break;
-          }
-        }
-      }
-      for (std::size_t k = 0; k < sides.size() && sides.size() > 1; ++k)
-      {
-        twins[sides[k]] = sides.size() == 2 ? sides[1 - k] : Seam;
-      }
-    });
-  for (const int face : repeats)
-  {
-    faces[face][0] = -1;
-  }
-  return std::erase_if(faces, [](const Triangle& t) { return t[0] < 0; }) > 0 ? PairSides(mesh)
-                                                                              : twins;
-}
-
 /// The area of discs that are as long around as each connected run of some sides.
-double DiscArea(const Measure& mesh, const std::vector<int>& sides)
+double DiscArea(const Patchwork& work, const std::vector<int>& sides)
 {
   std::multimap<int, int> neighbors;
   for (const int side : sides)
   {
-    const auto [a, b] = Ends(mesh.Faces, side);
+    const auto [a, b] = work.Sides[side].Edge();
     neighbors.insert({ { a, b }, { b, a } });
   }
   double area = 0;
@@ -123,7 +48,7 @@ double DiscArea(const Measure& mesh, const std::vector<int>& sides)
       open.pop_back();
       while (const auto edge = neighbors.extract(a))
       {
-        length += (At(mesh.Positions, a) - At(mesh.Positions, edge.mapped())).norm() / 2;
+        length += (At(work.Ends, a) - At(work.Ends, edge.mapped())).norm() / 2;
         open.push_back(edge.mapped());
       }
     }
@@ -132,10 +57,10 @@ double DiscArea(const Measure& mesh, const std::vector<int>& sides)
   return area;
 }
 
-/// Faces that are joined by edges, and what they measure once they wind as the first does.
+/// Patches that are joined by edges, and what they measure once they wind as the first does.
 struct Sheet
 {
-  std::vector<int> Faces;
+  std::vector<int> Patches;
   double Area = 0;
   double TurnedArea = 0;
   double Volume = 0;
@@ -145,81 +70,167 @@ struct Sheet
   bool IsShell = false;
 };
 
-/// `turns` is 1 for a face that stays, -1 for one that must turn, and 0 for one not yet reached.
-/// Faces that wind alike as given are joined first, so that one bad edge turns none of them.
-Sheet Grow(const Measure& mesh, const std::vector<int>& twins, int seed, std::vector<int>& turns)
+class SheetFinder
 {
-  Sheet sheet{ { seed } };
-  turns[seed] = 1;
-  const Vector3 origin = At(mesh.Positions, mesh.Faces[seed][0]);
-  Vector3 vectorArea = Vector3::Zero();
-  std::vector<int> rims;
-  std::vector<int> opposed; // The sides whose twins run the same way.
-  std::size_t crossed = 0;
-  const auto reach = [&](int side, int turn)
+public:
+  explicit SheetFinder(const Patchwork& work)
+    : Turns(work.Patches.size())
+    , Work(work)
+    , Twins(work.Sides.size())
+    , SidesOf(work.Patches.size())
   {
-    if (const int face = twins[side] / 3; turns[face] == 0)
+    for (int first = 0, end = 0; first < std::ssize(work.Sides); first = end)
     {
-      turns[face] = turn;
-      sheet.Faces.push_back(face);
-    }
-  };
-  const auto isOpposed = [&](int side)
-  { return Ends(mesh.Faces, twins[side]) == Ends(mesh.Faces, side); };
-  for (std::size_t next = 0; next < sheet.Faces.size(); ++next)
-  {
-    const int face = sheet.Faces[next];
-    for (int side = 3 * face; side < 3 * face + 3; ++side)
-    {
-      sheet.Box.extend(At(mesh.Positions, Ends(mesh.Faces, side).first));
-      sheet.HasSeam = sheet.HasSeam || twins[side] == Seam;
-      if (twins[side] < 0 || isOpposed(side))
+      while (end < std::ssize(work.Sides) && work.Sides[end].Edge() == work.Sides[first].Edge())
       {
-        (twins[side] < 0 ? rims : opposed).push_back(side);
-        continue;
+        ++end;
       }
-      reach(side, turns[face]);
+      for (int side = first; side < end; ++side)
+      {
+        this->Twins[side] =
+          end - first == 2 ? 2 * first + 1 - side : (end - first == 1 ? Rim : Seam);
+        this->SidesOf[work.Sides[side].Patch].push_back(side);
+      }
     }
-    for (; next + 1 == sheet.Faces.size() && crossed < opposed.size(); ++crossed)
+    for (int patch = 0; patch < std::ssize(work.Patches); ++patch)
     {
-      reach(opposed[crossed], -turns[opposed[crossed] / 3]);
+      if (this->Turns[patch] == 0)
+      {
+        this->Sheets.push_back(this->Grow(patch));
+      }
     }
-    const Vector3 area = turns[face] * VectorArea(mesh.Positions, mesh.Faces[face]);
-    vectorArea += area;
-    sheet.Area += area.norm();
-    sheet.TurnedArea += turns[face] < 0 ? area.norm() : 0;
-    sheet.Volume += area.dot(At(mesh.Positions, mesh.Faces[face][0]) - origin) / 3;
   }
-  sheet.Volume -= vectorArea.dot(sheet.Box.center() - origin) / 3;
 
-  std::erase_if(opposed,
-    [&](int side) { return side > twins[side] || turns[side / 3] != turns[twins[side] / 3]; });
-  // A sheet that touches itself has no hole there.
-  std::set<std::pair<int, int>> seams;
-  const auto wound = [&](int side)
+  std::vector<Sheet> Sheets;
+  /// 1 for a patch that stays, -1 for one that must turn, and 0 for one not yet reached.
+  std::vector<int> Turns;
+
+private:
+  int& TurnAt(int side) { return this->Turns[this->Work.Sides[side].Patch]; }
+
+  /// Patches that wind alike as given are joined first, so that one bad edge turns none of them.
+  Sheet Grow(int seed)
   {
-    const auto [a, b] = Ends(mesh.Faces, side);
-    return turns[side / 3] > 0 ? std::pair(a, b) : std::pair(b, a);
-  };
-  for (const int side : rims)
-  {
-    if (twins[side] == Seam)
+    const std::vector<LooseSide>& sides = this->Work.Sides;
+    Sheet sheet{ { seed } };
+    this->Turns[seed] = 1;
+    std::vector<int> rims;
+    std::vector<int> opposed; // The sides whose twins run the same way.
+    std::size_t crossed = 0;
+    const auto reach = [&](int side, int turn)
     {
-      seams.insert(wound(side));
+      if (const int twin = this->Twins[side]; this->TurnAt(twin) == 0)
+      {
+        this->TurnAt(twin) = turn;
+        sheet.Patches.push_back(sides[twin].Patch);
+      }
+    };
+    for (std::size_t next = 0; next < sheet.Patches.size(); ++next)
+    {
+      for (const int side : this->SidesOf[sheet.Patches[next]])
+      {
+        const int twin = this->Twins[side];
+        sheet.HasSeam = sheet.HasSeam || twin == Seam;
+        if (twin < 0 || sides[twin].From == sides[side].From)
+        {
+          (twin < 0 ? rims : opposed).push_back(side);
+          continue;
+        }
+        reach(side, this->TurnAt(side));
+      }
+      for (; next + 1 == sheet.Patches.size() && crossed < opposed.size(); ++crossed)
+      {
+        reach(opposed[crossed], -this->TurnAt(opposed[crossed]));
+      }
+    }
+    this->AddUp(sheet);
+
+    std::erase_if(opposed,
+      [&](int side) {
+        return side > this->Twins[side] || this->TurnAt(side) != this->TurnAt(this->Twins[side]);
+      });
+    this->CloseTouchingRims(rims);
+    const bool isTight = DiscArea(this->Work, rims) < HoleShare * sheet.Area;
+    sheet.IsShell = isTight && DiscArea(this->Work, opposed) < ClashShare * sheet.Area;
+    sheet.OneSided = !sheet.IsShell && !opposed.empty();
+    return sheet;
+  }
+
+  void AddUp(Sheet& sheet) const
+  {
+    for (const int p : sheet.Patches)
+    {
+      sheet.Box.extend(Vector3(this->Work.Patches[p].Low));
+      sheet.Box.extend(Vector3(this->Work.Patches[p].High));
+    }
+    for (const int p : sheet.Patches)
+    {
+      const Patch& patch = this->Work.Patches[p];
+      sheet.Area += patch.Area;
+      sheet.TurnedArea += this->Turns[p] < 0 ? patch.Area : 0;
+      sheet.Volume += this->Turns[p] *
+        (patch.Volume +
+          Vector3(patch.VectorArea).dot(Vector3(patch.Origin) - sheet.Box.center()) / 3);
     }
   }
-  std::erase_if(rims,
-    [&](int side) {
-      return seams.contains({ wound(side).second, wound(side).first });
-    });
-  const bool isTight = DiscArea(mesh, rims) < HoleShare * sheet.Area;
-  sheet.IsShell = isTight && DiscArea(mesh, opposed) < ClashShare * sheet.Area;
-  sheet.OneSided = !sheet.IsShell && !opposed.empty();
-  return sheet;
+
+  /// A sheet that touches itself has no hole there.
+  void CloseTouchingRims(std::vector<int>& rims)
+  {
+    const auto wound = [&](int side, int way)
+    {
+      const LooseSide& ends = this->Work.Sides[side];
+      return this->TurnAt(side) == way ? std::pair(ends.From, ends.To)
+                                       : std::pair(ends.To, ends.From);
+    };
+    std::set<std::pair<int, int>> seams;
+    for (const int side : rims)
+    {
+      if (this->Twins[side] == Seam)
+      {
+        seams.insert(wound(side, 1));
+      }
+    }
+    std::erase_if(rims, [&](int side) { return seams.contains(wound(side, -1)); });
+  }
+
+  const Patchwork& Work;
+  std::vector<int> Twins;
+  std::vector<std::vector<int>> SidesOf;
+};
+
+/// Whether each of some sheets lies within a shell. The faces are this rank's.
+std::vector<double> LieWithin(Backend& backend, const Measure& mesh, const std::vector<int>& shell,
+  const std::vector<const std::vector<int>*>& sheets)
+{
+  Communicator* ranks = backend.Host().Holders();
+  std::vector<int> probes;
+  std::vector<std::size_t> owners;
+  for (std::size_t s = 0; s < sheets.size(); ++s)
+  {
+    for (const int k : Strided(sheets[s]->size(), CavityProbes))
+    {
+      probes.push_back(mesh.Faces[(*sheets[s])[k]][k % 3]);
+      owners.push_back(s);
+    }
+  }
+  Measure part{ mesh.Positions, mesh.Weights };
+  std::ranges::transform(
+    shell, std::back_inserter(part.Faces), [&](int f) { return mesh.Faces[f]; });
+  const Points points = Subset(mesh.Positions, probes);
+  const std::vector<op::SurfaceHit> hits = NearFaces(backend, part, points)->Search(points);
+  std::vector<double> within(sheets.size(), 1);
+  for (std::size_t k = 0; k < hits.size(); ++k)
+  {
+    within[owners[k]] *= op::Dot3(hits[k].Offset, hits[k].Normal) > 0 ? 1 : 0;
+  }
+  MinEach(ranks, within);
+  return within;
 }
 
 /// For each sheet, whether it lies within an odd number of shells, which all face outward.
-std::vector<bool> Cavities(Backend& backend, const Measure& mesh, const std::vector<Sheet>& sheets)
+std::vector<bool> Cavities(Backend& backend, const Measure& mesh, const std::vector<Sheet>& sheets,
+  const std::vector<std::vector<int>>& faces)
 {
   std::vector<int> shells(sheets.size());
   std::iota(shells.begin(), shells.end(), 0);
@@ -230,82 +241,31 @@ std::vector<bool> Cavities(Backend& backend, const Measure& mesh, const std::vec
   for (auto outer = shells.begin(); outer != shells.end(); ++outer)
   {
     backend.Host().Poll();
-    const Sheet& shell = sheets[*outer];
-    std::optional<TriangleTree> tree;
-    for (auto inner = outer + 1; inner != shells.end() && from(*inner) < shell.Box.max()[0];
-         ++inner)
+    const Eigen::AlignedBox3d& box = sheets[*outer].Box;
+    std::vector<const std::vector<int>*> inners;
+    for (auto inner = outer + 1; inner != shells.end() && from(*inner) < box.max()[0]; ++inner)
     {
-      if (!shell.Box.contains(sheets[*inner].Box))
-      {
-        continue;
-      }
-      if (!tree)
-      {
-        Measure part{ mesh.Positions };
-        std::ranges::transform(
-          shell.Faces, std::back_inserter(part.Faces), [&](int f) { return mesh.Faces[f]; });
-        tree.emplace(backend, part);
-      }
-      std::vector<int> probes = Strided(sheets[*inner].Faces.size(), CavityProbes);
-      std::ranges::transform(
-        probes, probes.begin(), [&](int k) { return mesh.Faces[sheets[*inner].Faces[k]][k % 3]; });
-      if (std::ranges::all_of(tree->Search(Subset(mesh.Positions, probes)),
-            [](const op::SurfaceHit& hit) { return op::Dot3(hit.Offset, hit.Normal) > 0; }))
-      {
-        cavities[*inner] = !cavities[*inner];
-      }
+      inners.insert(inners.end(), box.contains(sheets[*inner].Box) ? 1 : 0, &faces[*inner]);
+    }
+    const std::vector<double> within =
+      inners.empty() ? std::vector<double>() : LieWithin(backend, mesh, faces[*outer], inners);
+    for (std::size_t k = 0; k < within.size(); ++k)
+    {
+      const std::size_t s = inners[k] - faces.data();
+      cavities[s] = cavities[s] != (within[k] > 0);
     }
   }
   return cavities;
 }
-}
 
-OrientedSurface::OrientedSurface(Backend& backend, Measure mesh)
+/// Turns each sheet's patches to its outer side. Returns whether the surface is closed.
+bool FaceOutward(SheetFinder& found)
 {
-  CellSet distinct;
-  std::vector<int> places(mesh.Size());
-  for (int i = 0; i < std::ssize(places); ++i)
-  {
-    Cell key;
-    for (int d = 0; d < 3; ++d)
-    {
-      // Adding 0 makes one of both zeros. The hash needs its variety in the low bits.
-      const auto bits = std::bit_cast<std::int64_t>(mesh.Positions[i][d] + 0.0);
-      key[d] = bits ^ (bits >> 32 & 0xFFFFFFFF);
-    }
-    places[i] = distinct.Insert(key);
-    if (places[i] == std::ssize(this->Originals))
-    {
-      this->Originals.push_back(i);
-    }
-  }
-  this->Mesh =
-    Subset(Measure{ std::move(mesh.Positions), std::move(mesh.Weights) }, this->Originals);
-  std::vector<Triangle>& faces = this->Mesh.Faces = std::move(mesh.Faces);
-  for (Triangle& face : faces)
-  {
-    face = { places[face[0]], places[face[1]], places[face[2]] };
-  }
-  std::erase_if(
-    faces, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
-  const std::vector<int> twins = PairSides(this->Mesh);
-
-  std::vector<int> turns(faces.size());
-  std::vector<Sheet> sheets;
-  for (int face = 0; face < std::ssize(faces); ++face)
-  {
-    if (turns[face] == 0)
-    {
-      sheets.push_back(Grow(this->Mesh, twins, face, turns));
-    }
-  }
-  this->OneSided.resize(faces.size());
-  this->SheetAreas.resize(faces.size());
-  const auto turn = [&](int face) { std::swap(faces[face][1], faces[face][2]); };
-  const auto largest = std::ranges::max_element(sheets, {}, &Sheet::Area);
+  const auto largest = std::ranges::max_element(found.Sheets, {}, &Sheet::Area);
   const auto mostlyTurned = [](const Sheet& sheet) { return 2 * sheet.TurnedArea > sheet.Area; };
   double openArea = 0;
-  for (Sheet& sheet : sheets)
+  bool closed = true;
+  for (Sheet& sheet : found.Sheets)
   {
     bool reversed = sheet.IsShell ? sheet.Volume < 0 : mostlyTurned(sheet);
     if (sheet.HasSeam && largest->IsShell && sheet.Area < AppendageShare * largest->Area &&
@@ -318,30 +278,59 @@ OrientedSurface::OrientedSurface(Backend& backend, Measure mesh)
     else
     {
       openArea += sheet.IsShell ? 0 : sheet.Area;
-      this->Closed = this->Closed && (sheet.IsShell || openArea < DebrisShare * largest->Area);
+      closed = closed && (sheet.IsShell || openArea < DebrisShare * largest->Area);
     }
-    for (const int face : sheet.Faces)
+    for (const int patch : sheet.Patches)
     {
-      this->OneSided[face] = sheet.OneSided;
-      this->SheetAreas[face] = sheet.Area;
-      turns[face] *= reversed ? -1 : 1;
-      if (turns[face] < 0)
-      {
-        turn(face);
-      }
+      found.Turns[patch] *= reversed ? -1 : 1;
     }
   }
-  const std::vector<bool> cavities = Cavities(backend, this->Mesh, sheets);
-  for (std::size_t s = 0; s < sheets.size(); ++s)
+  return closed;
+}
+}
+
+OrientedSurface::OrientedSurface(Backend& backend, Measure mesh)
+{
+  mesh = RedistributeFaces(backend, std::move(mesh));
+  const std::vector<int> places = Weld(mesh.Positions, this->Originals);
+  this->Mesh =
+    Subset(Measure{ std::move(mesh.Positions), std::move(mesh.Weights) }, this->Originals);
+  std::vector<Triangle>& faces = this->Mesh.Faces = std::move(mesh.Faces);
+  for (Triangle& face : faces)
   {
-    for (const int face : sheets[s].Faces)
-    {
-      this->RewoundFaces += (turns[face] < 0) != cavities[s] ? 1 : 0;
-      if (cavities[s])
-      {
-        turn(face);
-      }
-    }
+    face = { places[face[0]], places[face[1]], places[face[2]] };
   }
+  std::erase_if(
+    faces, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
+  const Patchwork work(backend.Host().Holders(), this->Mesh);
+  SheetFinder found(work);
+  this->Closed = FaceOutward(found);
+
+  std::vector<int> sheetOf(work.Patches.size());
+  for (int s = 0; s < std::ssize(found.Sheets); ++s)
+  {
+    std::ranges::for_each(found.Sheets[s].Patches, [&](int patch) { sheetOf[patch] = s; });
+  }
+  this->OneSided.resize(faces.size());
+  this->SheetAreas.resize(faces.size());
+  const auto turnIf = [&](int face, bool turns)
+  { std::swap(faces[face][1], faces[face][turns ? 2 : 1]); };
+  std::vector<std::vector<int>> facesOf(found.Sheets.size());
+  for (int face = 0; face < std::ssize(faces); ++face)
+  {
+    const int s = sheetOf[work.PatchOf[face]];
+    facesOf[s].push_back(face);
+    this->OneSided[face] = found.Sheets[s].OneSided;
+    this->SheetAreas[face] = found.Sheets[s].Area;
+    turnIf(face, found.Turns[work.PatchOf[face]] < 0);
+  }
+  const std::vector<bool> cavities = Cavities(backend, this->Mesh, found.Sheets, facesOf);
+  for (int face = 0; face < std::ssize(faces); ++face)
+  {
+    const int patch = work.PatchOf[face];
+    this->RewoundFaces += (found.Turns[patch] < 0) != cavities[sheetOf[patch]] ? 1 : 0;
+    turnIf(face, cavities[sheetOf[patch]]);
+  }
+  this->RewoundFaces = SumOver(backend.Host().Holders(), this->RewoundFaces);
 }
 }

@@ -10,6 +10,9 @@ namespace monge
 ///
 /// A shell that is closed, but for small holes, faces out of the solid: a cavity's faces inward. An
 /// open sheet faces the way that most of its area did.
+///
+/// The faces of a mesh that is Spread first go to the ranks of their regions. Mesh is then what has
+/// arrived, and only RewoundFaces and Closed are of the whole.
 struct OrientedSurface
 {
   /// Faces that repeat a corner, or repeat another face, are left out.
@@ -21,7 +24,7 @@ struct OrientedSurface
   /// For each face: its sheet has one side only, as a Moebius strip has.
   std::vector<bool> OneSided;
   std::vector<double> SheetAreas; ///< For each face, that of its sheet.
-  int RewoundFaces = 0;
+  std::int64_t RewoundFaces = 0;
   bool Closed = true; ///< All its sheets are, but for flaps and debris.
 };
 }

@@ -2,48 +2,27 @@
 #include "Losses/ClosestPoint.h"
 
 #include "Base/Error.h"
-#include "Base/Statistics.h"
+#include "Compute/HostAccess.h"
 #include "Compute/Steps/Losses.h"
 #include "Compute/Steps/Vectors.h"
-#include "Spatial/Cloud.h"
+#include "Losses/GatheredLoss.h"
+#include "Parallel/SpreadPoints.h"
+#include "Spatial/NearestPoints.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace monge
 {
 namespace
 {
-/// The points of a measure that have mass, as a cloud: that of all its points, if they all have.
-class MassiveCloud
-{
-public:
-  MassiveCloud(Backend& backend, const ResidentMeasure& measure, const Cloud& all)
-    : All(all)
-  {
-    if (measure.HasMassless)
-    {
-      this->Ids = Support(backend, measure);
-      this->Some.emplace(backend, Massive(backend, measure));
-    }
-  }
-
-  const Cloud& operator*() const { return this->Some ? *this->Some : this->All; }
-
-  Buffer<int> Ids; ///< Their numbers in the measure, unless they are all.
-
-private:
-  const Cloud& All;
-  std::optional<Cloud> Some;
-};
-
 class ClosestPointLoss final : public Loss
 {
 public:
   ClosestPointLoss(
     Backend& backend, const ResidentMeasure& target, Precision /*precision*/, bool bothWays)
     : Device(backend)
-    , Target(backend, target)
+    , Regions(backend, { target })
+    , Target(backend, this->Regions, target)
     , Share(bothWays ? 0.5 : 1)
   {
   }
@@ -51,26 +30,35 @@ public:
   ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     Backend& device = this->Device;
-    const Cloud cloud(device, source);
-    Vector velocity = device.Allocate(source.Positions.Size());
-    const ResidentNeighbors nearest = SearchNearest(device, cloud.View(), this->Target);
+    const SearchCloud x(device, this->Regions.For(device, source), source);
+    const Cloud& cloud = *x.All;
+    Vector velocity = device.Allocate(cloud.Coordinates.Size());
+    const NearestPoints nearest(cloud, this->Target);
     const Later<Totals> forward = device.Reduce(cloud.Size(),
-      op::PullToNearest{ cloud.View(), cloud.Weights.Data(), cloud.Order.Data(),
-        this->Target.View(), nearest.Indices.Data(), nearest.SquaredDistances.Data(), this->Share,
-        velocity.Data() });
-    const double backward =
-      this->Share < 1 ? this->PullBack(MassiveCloud(device, source, cloud), velocity) : 0;
-    return { forward->Sum[0] + backward, std::move(velocity), {} };
+      op::PullToNearest{ cloud.View(), cloud.Weights.Data(), cloud.Order.Data(), nearest.Columns(),
+        nearest.Indices.Data(), nearest.SquaredDistances.Data(), this->Share, velocity.Data() });
+    const double backward = this->Share < 1 ? this->PullBack(x, velocity) : 0;
+    return { forward->Sum[0] + backward, x.Way.Back(device, std::move(velocity), source.Axes), {} };
   }
 
 private:
   /// Each point of the target pulls its nearest. Returns that part of the loss.
-  double PullBack(const MassiveCloud& source, Vector& velocity) const
+  double PullBack(const SearchCloud& source, Vector& velocity) const
+  {
+    const Cloud& y = *this->Target.All;
+    const NearestPoints nearest(y, source);
+    nearest.Fetched ? this->PullAcrossRanks(source, nearest, velocity)
+                    : this->Pull(source, nearest, velocity);
+    return this->Share / 2 *
+      this->Device.Reduce(y.Size(), op::Dot{ y.Weights.Data(), nearest.SquaredDistances.Data() })
+        ->Sum[0];
+  }
+
+  void Pull(const SearchCloud& source, const NearestPoints& nearest, Vector& velocity) const
   {
     Backend& device = this->Device;
-    const Cloud& x = *source;
-    const Cloud& y = this->Target;
-    const ResidentNeighbors nearest = SearchNearest(device, y.View(), x);
+    const Cloud& x = source.Massive();
+    const Cloud& y = *this->Target.All;
     Buffer<SortKey> keys = device.Allocate<SortKey>(y.Size());
     Buffer<int> order = device.Allocate<int>(y.Size());
     device.Each(y.Size(), op::KeyByNearest{ nearest.Indices.Data(), keys.Data(), order.Data() });
@@ -81,14 +69,53 @@ private:
       sums.Data() };
     device.Each(runs, op::SumRunsOfPulls{ pulls });
     device.Each(y.Size(),
-      op::AddPulls{
-        pulls, x.Weights.Data(), x.Order.Data(), source.Ids.Data(), this->Share, velocity.Data() });
-    return this->Share / 2 *
-      device.Reduce(y.Size(), op::Dot{ y.Weights.Data(), nearest.SquaredDistances.Data() })->Sum[0];
+      op::AddPulls{ pulls, x.Weights.Data(), x.Order.Data(), source.MassiveIds.Data(), this->Share,
+        velocity.Data() });
+  }
+
+  /// The pulls on a point of another rank are summed here, and sent back the way that it came.
+  void PullAcrossRanks(
+    const SearchCloud& source, const NearestPoints& nearest, Vector& velocity) const
+  {
+    Backend& device = this->Device;
+    const HostCloud& x = source.Massive().OnHost();
+    const HostCloud& y = this->Target.All->OnHost();
+    const PointsView found = nearest.Columns();
+    const int axes = x.Dimension;
+    const HostValues columns(device, found.Values, ByAxis(axes, 0, found.Count));
+    const HostValues indices(device, nearest.Indices);
+    Points pulls(found.Count, axes);
+    for (int j = 0; j < y.Size(); ++j)
+    {
+      for (int d = 0; d < axes; ++d)
+      {
+        pulls[indices[j]][d] +=
+          y.Weights[j] * (y.View().Axis(d)[j] - columns[ByAxis(d, indices[j], found.Count)]);
+      }
+    }
+    const std::vector<double> returned = nearest.Fetched->Reply(pulls[x.Size()], axes);
+    for (std::size_t k = 0; k < returned.size(); ++k)
+    {
+      pulls[nearest.Fetched->Departures()[k / axes]][k % axes] += returned[k];
+    }
+    const std::vector<int> ids = device.Download(source.MassiveIds);
+    EditOnHost(device, velocity.Data(), velocity.Size(),
+      [&](std::span<double> values)
+      {
+        for (int i = 0; i < x.Size(); ++i)
+        {
+          for (int d = 0; d < axes; ++d)
+          {
+            values[ByPoint(ids.empty() ? x.Order[i] : ids[x.Order[i]], d, axes)] +=
+              this->Share * pulls[i][d] / x.Weights[i];
+          }
+        }
+      });
   }
 
   Backend& Device;
-  Cloud Target;
+  Partition Regions;
+  SearchCloud Target;
   double Share; ///< Of each way.
 };
 
@@ -98,7 +125,8 @@ public:
   HausdorffLoss(
     Backend& backend, const ResidentMeasure& target, Precision /*precision*/, double percentile)
     : Device(backend)
-    , Target(backend, target)
+    , Regions(backend, { target })
+    , Target(backend, this->Regions, target)
     , Percentile(percentile)
   {
   }
@@ -106,22 +134,21 @@ public:
   ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     Backend& device = this->Device;
-    const auto oneWay = [&](const Cloud& from, const Cloud& to)
+    const auto oneWay = [&](const Cloud& from, const SearchCloud& to)
     {
-      return WeightedPercentile(
-        device.Download(SearchNearest(device, from.View(), to).SquaredDistances),
-        device.Download(from.Weights), this->Percentile);
+      return WeightedPercentile(device.Host().Holders(),
+        device.Download(NearestPoints(from, to).SquaredDistances), device.Download(from.Weights),
+        this->Percentile);
     };
-    const Cloud cloud(device, source);
-    const double forward = oneWay(cloud, this->Target);
-    return { std::sqrt(
-               std::max(forward, oneWay(this->Target, *MassiveCloud(device, source, cloud)))),
-      {}, {} };
+    const SearchCloud x(device, this->Regions.For(device, source), source);
+    const double forward = oneWay(*x.All, this->Target);
+    return { std::sqrt(std::max(forward, oneWay(*this->Target.All, x))), {}, {} };
   }
 
 private:
   Backend& Device;
-  Cloud Target;
+  Partition Regions;
+  SearchCloud Target;
   double Percentile;
 };
 }
@@ -129,44 +156,73 @@ private:
 LossRecipe ClosestPoint()
 {
   LossRecipe recipe = RecipeFor<ClosestPointLoss>(false);
+  recipe.TakesParts = true;
   recipe.IsSymmetric = false;
   return recipe;
 }
 
 LossRecipe Chamfer()
 {
-  return RecipeFor<ClosestPointLoss>(true);
+  LossRecipe recipe = RecipeFor<ClosestPointLoss>(true);
+  recipe.TakesParts = true;
+  return recipe;
 }
 
 LossRecipe Hausdorff(double percentile)
 {
   RequirePercentile("Percentile", percentile);
   LossRecipe recipe = RecipeFor<HausdorffLoss>(percentile);
+  recipe.TakesParts = true;
   recipe.LengthPower = 1;
   recipe.HasVelocity = false;
   return recipe;
 }
 
-std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to)
+Separation::Separation(Backend& backend, const Measure& source, const Measure& target)
+  : Device(backend)
 {
-  const auto inPlane = [&](ResidentMeasure measure)
+  ResidentMeasure sides[] = { Share(backend, source), Share(backend, target) };
+  for (ResidentMeasure& side : sides)
   {
-    if (measure.Axes == 1)
+    if (side.Axes == 1)
     {
-      measure.Positions = Mapped(backend, { .In = measure.View(), .Dimension = 2 });
-      measure.Axes = 2;
+      side.Positions = Mapped(backend, { .In = side.View(), .Dimension = 2 });
+      side.Axes = 2;
     }
-    return measure;
-  };
-  const Cloud rows(backend, inPlane(Share(backend, from)));
-  const Cloud columns(backend, inPlane(Massive(backend, Share(backend, to))));
-  std::vector<double> distances =
-    backend.Download(rows.Unsort(SearchNearest(backend, rows.View(), columns).SquaredDistances));
-  for (double& distance : distances)
-  {
-    distance = std::sqrt(distance);
   }
+  if (backend.Host().Holders() != nullptr && source.Dimension() > TreeAxes)
+  {
+    for (const int side : { 0, 1 })
+    {
+      this->Parts.emplace_back(backend.Host().Holders(), sides[side].Size());
+      sides[side] = Gather(backend, sides[side]);
+    }
+  }
+  const Context::Scope scope(backend.Host(), this->Held());
+  const Partition regions(backend, { sides[1] });
+  this->Sides[1] = std::make_unique<SearchCloud>(backend, regions, sides[1]);
+  this->Sides[0] = std::make_unique<SearchCloud>(backend, regions.For(backend, sides[0]), sides[0]);
+}
+
+Separation::~Separation() = default;
+
+std::vector<double> Separation::From(int side) const
+{
+  const Context::Scope scope(this->Device.Host(), this->Held());
+  const SearchCloud& from = *this->Sides[side];
+  std::vector<double> distances = from.Way.Back(this->Device.Download(
+    from.All->Unsort(NearestPoints(*from.All, *this->Sides[1 - side]).SquaredDistances)));
+  if (!this->Parts.empty())
+  {
+    const auto first = distances.begin() + this->Parts[side].First;
+    distances = std::vector(first, first + this->Parts[side].Count);
+  }
+  std::ranges::transform(distances, distances.begin(), [](double x) { return std::sqrt(x); });
   return distances;
 }
 
+std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to)
+{
+  return Separation(backend, from, to).FromSource();
+}
 }

@@ -5,6 +5,7 @@
 // double. A point with no mass is nobody's nearest point.
 
 #include "Losses/Loss.h"
+#include "Parallel/Pooling.h"
 
 namespace monge
 {
@@ -18,7 +19,30 @@ LossRecipe Chamfer();
 /// Throws InvalidInput unless the percentile is in [0, 100].
 LossRecipe Hausdorff(double percentile = 100);
 
-/// From each point of `from` to the nearest point of `to` that has mass. Both must be valid.
-std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to);
+class SearchCloud;
 
+/// The distances from each point of two valid measures to the other's nearest point that has mass.
+class Separation
+{
+public:
+  Separation(Backend& backend, const Measure& source, const Measure& target);
+  ~Separation();
+  Separation(const Separation&) = delete;
+  Separation& operator=(const Separation&) = delete;
+
+  std::vector<double> FromSource() const { return this->From(0); }
+  std::vector<double> FromTarget() const { return this->From(1); }
+
+private:
+  std::vector<double> From(int side) const;
+  Holding Held() const { return this->Parts.empty() ? Holding::Spread : Holding::Whole; }
+
+  Backend& Device;
+  std::vector<Portion>
+    Parts; ///< This rank's, if there are so many dimensions that all is gathered.
+  std::unique_ptr<SearchCloud> Sides[2];
+};
+
+/// One way.
+std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to);
 }

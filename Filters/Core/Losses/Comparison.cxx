@@ -2,6 +2,8 @@
 #include "Losses/Comparison.h"
 
 #include "Base/Error.h"
+#include "Losses/GatheredLoss.h"
+#include "Parallel/SpreadPoints.h"
 
 #include <algorithm>
 #include <numeric>
@@ -16,8 +18,13 @@ struct Side
   Side(Backend& backend, const Measure& measure, const char* name)
     : Given(measure)
     , Name(name)
+    , Ranks(backend.Host().Holders())
   {
-    ValidateLayout(measure, name);
+    if (this->Ranks == nullptr || measure.Size() > 0)
+    {
+      ValidateLayout(measure, name);
+    }
+    const Context::Scope scope(backend.Host(), Holding::Alone);
     this->Resident = { backend.Share(measure.Positions.Values), backend.Share(measure.Weights),
       measure.Dimension() };
     this->Survey = backend.Reduce(measure.Size(), op::TakeSurvey{ this->Resident.View() });
@@ -25,12 +32,13 @@ struct Side
 
   void Check()
   {
-    this->Resident.Mass = this->Survey->Mass + this->Survey->MassRounding;
     this->Resident.Anchor = this->Survey->HeaviestPoint;
+    this->Survey = Merged(this->Ranks, *this->Survey);
+    this->Resident.Mass = this->Survey->Mass + this->Survey->MassRounding;
     if (this->Survey->Faults > 0 ||
       !(this->Resident.Mass > 0 && std::isfinite(this->Resident.Mass)))
     {
-      Validate(this->Given, this->Name);
+      Validate(this->Ranks, this->Given, this->Name);
     }
   }
 
@@ -56,6 +64,7 @@ struct Side
 
   const Measure& Given;
   const char* Name;
+  Communicator* Ranks;
   ResidentMeasure Resident;
   Later<op::Survey> Survey;
 };
@@ -95,7 +104,7 @@ Comparison::Comparison(Backend& backend, const LossRecipe& recipe, const Measure
   fixed.Positions = this->Coordinates.ToFrame(y.Resident.Positions);
   fixed.Axes = this->Source.Axes = this->Coordinates.Dimension();
   this->TargetWeights = fixed.Weights;
-  this->Bound = recipe.Bind(backend,
+  this->Bound = Bind(backend, recipe,
     recipe.UsesSurfaces || recipe.PairsByIndex ? fixed : Massive(backend, fixed),
     options.PairTerms);
 }
@@ -120,7 +129,7 @@ ResidentMeasure Comparison::SourceAt(const SharedVector& positions, const Points
   }
   if (faults->Sum[0] > 0 || this->UsesSurfaces)
   {
-    Validate(Download(this->Device, source), "Input");
+    Validate(this->Device.Host().Holders(), Download(this->Device, source), "Input");
   }
   return source;
 }

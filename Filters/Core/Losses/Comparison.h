@@ -18,6 +18,8 @@ struct ComparisonOptions
 
 /// A loss between a source and a target in the data's own units: the way in to every loss. It
 /// validates both, normalizes their masses, and converts to and from the loss's Frame.
+///
+/// The measures may be Spread, but for Transport, and for a loss that UsesSurfaces or PairsByIndex.
 class Comparison
 {
 public:

@@ -2,8 +2,8 @@
 #include "Losses/DistanceStatistics.h"
 
 #include "Base/Error.h"
-#include "Base/Statistics.h"
 #include "Losses/ClosestPoint.h"
+#include "Parallel/SpreadPoints.h"
 
 namespace monge
 {
@@ -11,10 +11,10 @@ std::vector<double> ReportDistanceStatistics(
   Backend& backend, const Measure& source, const Measure& target, double percentile, Report& report)
 {
   RequirePercentile("DistancePercentile", percentile);
-  const auto oneWay = [&](const Measure& from, const Measure& to, const std::string& prefix)
+  Communicator* ranks = backend.Host().Holders();
+  const auto oneWay = [&](const Measure& from, std::vector<double> gaps, const std::string& prefix)
   {
-    std::vector<double> gaps = ClosestDistances(backend, from, to);
-    const double mass = Mass(from);
+    const double mass = SumOver(ranks, Mass(from));
     double mean = 0;
     double square = 0;
     double largest = 0;
@@ -24,13 +24,15 @@ std::vector<double> ReportDistanceStatistics(
       square += from.Weights[i] / mass * gaps[i] * gaps[i];
       largest = from.Weights[i] > 0 ? std::max(largest, gaps[i]) : largest;
     }
-    report.Set(prefix + "MeanDistance", mean);
-    report.Set(prefix + "RmsDistance", std::sqrt(square));
-    report.Set(prefix + "MaximumDistance", largest);
-    report.Set(prefix + "PercentileDistance", WeightedPercentile(gaps, from.Weights, percentile));
+    report.Set(prefix + "MeanDistance", SumOver(ranks, mean));
+    report.Set(prefix + "RmsDistance", std::sqrt(SumOver(ranks, square)));
+    report.Set(prefix + "MaximumDistance", MaxOver(ranks, largest));
+    report.Set(
+      prefix + "PercentileDistance", WeightedPercentile(ranks, gaps, from.Weights, percentile));
     return gaps;
   };
-  oneWay(target, source, "Reverse");
-  return oneWay(source, target, "");
+  const Separation separation(backend, source, target);
+  oneWay(target, separation.FromTarget(), "Reverse");
+  return oneWay(source, separation.FromSource(), "");
 }
 }

@@ -47,7 +47,7 @@ public:
       large && this->Tolerance > 0 ? this->StandInsFor(Probe(this->Device, source)) : this->Target;
     ResidentEvaluation result = this->Sum(rows, *columns, single);
     result.Details.Set("Precision", PrecisionName(single));
-    result.Details.Set("PointsSolved", rows.Size() + columns->Size());
+    result.Details.Set("PointsSolved", std::int64_t{ rows.Size() } + columns->Size());
     return result;
   }
 

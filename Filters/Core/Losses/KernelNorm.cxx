@@ -2,13 +2,15 @@
 #include "Losses/KernelNorm.h"
 
 #include "Base/Error.h"
-
+#include "Losses/GatheredLoss.h"
 #include "Losses/Probe.h"
 #include "Spatial/MultilevelSums.h"
+#include "Spatial/Partition.h"
 #include "Spatial/TreeSums.h"
 
 #include <numeric>
 #include <optional>
+#include <utility>
 
 namespace monge
 {
@@ -60,13 +62,20 @@ public:
   ResidentEvaluation Evaluate(const ResidentMeasure& source) override
   {
     std::optional<ResidentEvaluation> result;
-    if (source.Size() + this->Target.Size() > DensePoints && source.Dimension() <= TreeAxes)
+    if (this->CountOf(source.Size() + this->Target.Size()) > DensePoints &&
+      source.Dimension() <= TreeAxes)
     {
-      result = this->OnLevels(source);
+      result = this->InRegions(source);
     }
     if (!result)
     {
-      result = this->Densely(source);
+      if (!this->WholeTarget)
+      {
+        this->WholeTarget = Gather(this->Device, this->Target);
+      }
+      result = EvaluateWhole(
+        this->Device, source, [&](const ResidentMeasure& whole) { return this->Densely(whole); });
+      TakeFromFirst(this->Device.Host().Unlike(), true, this->Single);
     }
     result->Value = std::max(result->Value, 0.0);
     result->Details.Set("Precision", PrecisionName(this->Single));
@@ -74,6 +83,9 @@ public:
   }
 
 private:
+  /// On all ranks.
+  double CountOf(int own) const { return SumOver<double>(this->Device.Host().Holders(), own); }
+
   /// Goes over to double, if that is allowed and not yet done.
   bool Widen()
   {
@@ -91,7 +103,7 @@ private:
     const Cloud x(this->Device, source);
     if (!this->TargetCloud)
     {
-      this->TargetCloud.emplace(this->Device, this->Target);
+      this->TargetCloud.emplace(this->Device, this->WholeTarget.value_or(this->Target));
     }
     const Cloud& y = *this->TargetCloud;
     const auto sum = [&](const Cloud& rows, const Cloud& columns, int part)
@@ -155,18 +167,27 @@ private:
   {
     Backend& device = this->Device;
     const Context::Stage stage(device.Host(), 0, 0.2);
-    const Cloud rows(device, probe.Sample);
-    KernelSums sums = SumPairs(device, rows.View(), charges.View(charges.Dimension),
-      charges.Weights(), AllPairs(device, rows.Size(), charges.Count), { this->Kernel });
-    return Download(device, rows.Unsort(std::move(sums.Forces)), rows.Dimension());
+    Communicator* ranks = device.Host().Holders();
+    const Context::Scope scope(device.Host(), ranks != nullptr ? Holding::Alone : Holding::Whole);
+    Points forces(probe.Sample.Size(), charges.Dimension);
+    if (charges.Count > 0)
+    {
+      const Cloud rows(device, probe.Sample);
+      KernelSums sums = SumPairs(device, rows.View(), charges.View(charges.Dimension),
+        charges.Weights(), AllPairs(device, rows.Size(), charges.Count), { this->Kernel });
+      forces = Download(device, rows.Unsort(std::move(sums.Forces)), rows.Dimension());
+    }
+    SumEach(ranks, forces.Values);
+    return forces;
   }
 
   /// Gives the charges with each pile of copies as one, and the source's points' places among them.
   /// Finding them takes a sort, on the host.
-  std::vector<int> MergePiles(const ResidentMeasure& source, Charges& charges) const
+  std::vector<int> MergePiles(
+    const ResidentMeasure& source, const ResidentMeasure& target, Charges& charges) const
   {
     Measure both = Download(this->Device, source);
-    Append(both, Download(this->Device, this->Target));
+    Append(both, Download(this->Device, target));
     std::transform(both.Weights.begin() + source.Size(), both.Weights.end(),
       both.Weights.begin() + source.Size(), std::negate());
     std::vector<int> places = MergeCopies(both);
@@ -175,25 +196,43 @@ private:
     return places;
   }
 
-  /// Both clouds share their lattices, so that close ones cancel there, and the error falls with
-  /// the result. Gives nothing if all pairs should be summed instead.
-  std::optional<ResidentEvaluation> OnLevels(const ResidentMeasure& source)
+  /// Gives each rank the points of both clouds in one region, if they are Spread.
+  std::optional<ResidentEvaluation> InRegions(ResidentMeasure source)
   {
     if (this->Tolerance == 0 || (this->Accuracy < FinestSplit && this->CanSumAll(source)))
     {
       return std::nullopt;
     }
     Backend& device = this->Device;
-    Charges both(device, source, this->Target);
+    const Partition regions(device, { source, this->Target });
+    const Redistribution way(device, regions, source);
+    std::optional<ResidentEvaluation> result =
+      this->OnLevels(source, Redistributed(device, regions, this->Target));
+    if (result)
+    {
+      result->Velocity = way.Back(device, std::move(result->Velocity), source.Axes);
+    }
+    return result;
+  }
+
+  /// Both clouds share their lattices, so that close ones cancel there, and the error falls with
+  /// the result. Gives nothing if all pairs should be summed instead.
+  std::optional<ResidentEvaluation> OnLevels(
+    const ResidentMeasure& source, const ResidentMeasure& target)
+  {
+    Backend& device = this->Device;
+    Charges both(device, source, target);
+    const double count = this->CountOf(both.Count);
     const Probe probe(device, source);
     const Points exact = this->ExactForces(probe, both);
     const double squares = both.Survey->Sum[0];
     const double negligible =
-      Probe::Rms(exact) * this->Kernel.Scale / std::sqrt(DroppedCharges * squares / both.Count);
+      Probe::Rms(exact) * this->Kernel.Scale / std::sqrt(DroppedCharges * squares / count);
     const double rounding = NearRounding * squares *
       (this->Kernel.Shape == Profile::Energy ? Extent(device, source) / this->Kernel.Scale : 1);
 
     std::vector<int> places; // Of the source's points among the charges, once copies are merged.
+    bool hasMerged = false;
     for (double before = HUGE_VAL;;)
     {
       const Context::Stage stage(this->Device.Host(), 0.2, 1);
@@ -218,10 +257,10 @@ private:
       const double excess = Probe::Margin * error / this->Tolerance;
       const bool good = excess <= 1;
       // A pile of copies drives the tree down to where rounding rules.
-      if (!good && places.empty())
+      if (!good && !std::exchange(hasMerged, true))
       {
-        places = this->MergePiles(source, both);
-        if (both.Count < source.Size() + this->Target.Size())
+        places = this->MergePiles(source, target, both);
+        if (this->CountOf(both.Count) < count)
         {
           continue;
         }
@@ -248,8 +287,9 @@ private:
 
   bool CanSumAll(const ResidentMeasure& source) const
   {
-    const int larger = std::max(source.Size(), this->Target.Size());
-    return 1.0 * larger * larger <= MostDensePairs;
+    const double rows = this->CountOf(source.Size());
+    const double larger = std::max(rows, this->CountOf(this->Target.Size()));
+    return larger * larger <= MostDensePairs;
   }
 
   Backend& Device;
@@ -259,6 +299,7 @@ private:
   bool MayWiden;
   bool Single;
   double Accuracy;
+  std::optional<ResidentMeasure> WholeTarget;
   std::optional<Cloud> TargetCloud;
   std::optional<double> TargetEnergy;
 };
@@ -270,6 +311,7 @@ LossRecipe KernelNorm(RadialKernel kernel, double tolerance)
   RequireNonNegative("Smoothing", kernel.Smoothing);
   RequireNonNegative("Tolerance", tolerance);
   LossRecipe recipe = RecipeFor<KernelNormLoss>(kernel, tolerance);
+  recipe.TakesParts = true;
   recipe.LengthPower = 0;
   recipe.Cost = { .Passes = 2.5, .PairsPerPoint = tolerance > 0 ? 8e3 : HUGE_VAL, .Launches = 500 };
   recipe.IsDistance = false;

@@ -102,6 +102,7 @@ struct LossRecipe
   bool AllowsUnequalMass = false; ///< If not, each side's mass is always 1.
   bool UsesSurfaces = false;      ///< If so, both sides come whole, with any faces and normals.
   bool PairsByIndex = false;      ///< If not, the target's massless points are removed.
+  bool TakesParts = false;        ///< In up to three dimensions, its measures may be Spread.
   bool IsSymmetric = true;
   LossCost Cost;
   std::optional<SinkhornOptions> Entropic; ///< If it is a Sinkhorn divergence, solved to the end.

@@ -3,6 +3,7 @@
 
 #include "Base/Error.h"
 #include "Base/Random.h"
+#include "Parallel/Pooling.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,12 +29,16 @@ Probe::Probe(Backend& backend, const ResidentMeasure& measure, std::size_t size)
   const std::size_t count = size / 2;
   const auto draw = [&](std::size_t k)
   { return (static_cast<double>(k) + random.Uniform()) / static_cast<double>(count); };
-  std::vector<int> ids(count);
+  const Portion own(backend.Host().Holders(), measure.Size());
+  std::vector<int> ids;
   std::vector<double> shares(count);
   for (std::size_t k = 0; k < count; ++k)
   {
-    ids[k] = std::min(static_cast<int>(draw(k) * measure.Size()), measure.Size() - 1);
+    const auto id =
+      std::min(static_cast<std::int64_t>(draw(k) * static_cast<double>(own.Total)), own.Total - 1);
+    ids.insert(ids.end(), own.Has(id) ? 1 : 0, static_cast<int>(id - own.First));
   }
+  this->ByNumber = static_cast<int>(ids.size());
   for (std::size_t k = 0; k < count; ++k)
   {
     shares[k] = draw(k);
@@ -42,14 +47,25 @@ Probe::Probe(Backend& backend, const ResidentMeasure& measure, std::size_t size)
     backend.Download(PickByWeight(backend, measure.Weights.Data(), measure.Size(), shares));
   ids.insert(ids.end(), byMass.begin(), byMass.end());
   this->Ids = backend.Upload(ids);
-  this->Sample =
-    Uniform(backend, Subset(backend, measure.Positions, measure.Axes, this->Ids), measure.Axes);
+  this->Sample.Axes = measure.Axes;
+  this->Sample = Uniform(backend,
+    backend.Host().Holders() != nullptr
+      ? backend.Upload(this->Pick(backend, measure.Positions).Values)
+      : Subset(backend, measure.Positions, measure.Axes, this->Ids),
+    measure.Axes);
 }
 
 Points Probe::Pick(Backend& backend, const SharedVector& vectors) const
 {
-  return Download(
-    backend, Subset(backend, vectors, this->Sample.Axes, this->Ids), this->Sample.Axes);
+  Communicator* ranks = backend.Host().Holders();
+  const int axes = this->Sample.Axes;
+  const Points own = Download(backend, Subset(backend, vectors, axes, this->Ids), axes);
+  const std::size_t half = ByPoint(this->ByNumber, 0, axes);
+  Points all(0, axes);
+  all.Values = Joined(ranks, own[0], half);
+  std::ranges::copy(
+    Joined(ranks, own[this->ByNumber], own.Values.size() - half), std::back_inserter(all.Values));
+  return all;
 }
 
 double Probe::Rms(const Points& vectors)

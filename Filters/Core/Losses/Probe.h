@@ -30,7 +30,10 @@ struct Probe
   /// tolerance.
   static void Certify(double error, double tolerance, bool single, Report& report);
 
-  Buffer<int> Ids;
-  ResidentMeasure Sample; ///< With equal weights.
+  ResidentMeasure Sample; ///< With equal weights. Each rank has it Whole.
+
+private:
+  Buffer<int> Ids; ///< Of this rank's points.
+  int ByNumber;    ///< So many of those are in the first half.
 };
 }

@@ -26,7 +26,9 @@ public:
     SinkhornSolution solution = this->Solver.Solve(source);
     const Divergence& plans = solution.OnPoints;
     return { std::max(plans.Value(solution.Settings), 0.0),
-      plans.Velocity(solution.Settings, /*unsorted=*/true), std::move(solution.Details) };
+      solution.Way.Back(
+        this->Device, plans.Velocity(solution.Settings, /*unsorted=*/true), source.Dimension()),
+      std::move(solution.Details) };
   }
 
   Plan Transport(const ResidentMeasure& source, const PlanRequest& request) override
@@ -54,6 +56,7 @@ LossRecipe Sinkhorn(const SinkhornOptions& options)
         .Bind(backend, target, precision);
     } };
   recipe.IsTransport = true;
+  recipe.TakesParts = true;
   recipe.Cost = { .Passes = 30, .PairsPerPoint = 1.5e4, .Launches = 3000 };
   recipe.AllowsUnequalMass = options.Reach.has_value();
   recipe.Entropic = options;

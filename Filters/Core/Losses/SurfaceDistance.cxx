@@ -4,7 +4,9 @@
 #include "Base/Statistics.h"
 #include "Geometry/Surface.h"
 #include "Geometry/Winding.h"
-#include "Spatial/TriangleTree.h"
+#include "Parallel/SpreadPoints.h"
+#include "Spatial/Partition.h"
+#include "Spatial/SpreadMesh.h"
 
 namespace monge
 {
@@ -20,9 +22,9 @@ constexpr double NearerFaces = 5;
 constexpr std::size_t FaceProbes = 256;
 constexpr double NegligibleGap = 1e-6;
 
-void RequireFaces(const Measure& surface, const char* remedy)
+void RequireFaces(Communicator* ranks, const Measure& surface, const char* remedy)
 {
-  if (!HasArea(surface))
+  if (!OnAny(ranks, HasArea(surface)))
   {
     throw InvalidInput("Target has no faces with an area to measure from. ", remedy);
   }
@@ -38,6 +40,7 @@ void ReportStatistics(Context& context, const std::vector<double>& deviations,
   const std::vector<double>& weights, double tolerance, double percentile, Report& report)
 {
   std::vector<double> sizes(deviations.size());
+  Communicator* holders = context.Holders();
   Totals moments;
   double shares[3] = {};
   for (std::size_t i = 0; i < sizes.size(); ++i)
@@ -51,15 +54,23 @@ void ReportStatistics(Context& context, const std::vector<double>& deviations,
       shares[sizes[i] <= tolerance ? 1 : (deviations[i] < 0 ? 0 : 2)] += weights[i];
     }
   }
+  moments = Merged(holders, moments);
+  SumEach(holders, shares);
   double variance = 0;
   for (std::size_t i = 0; i < sizes.size(); ++i)
   {
     variance += weights[i] * Square(deviations[i] - moments.Sum[0]);
   }
+  variance = SumOver(holders, variance);
   double ranks[4] = { 50, 50 - percentile / 2, 50 + percentile / 2, percentile };
-  context.ParallelFor(4, 1,
-    [&](std::size_t k, std::size_t /*end*/)
-    { ranks[k] = WeightedPercentile(k < 3 ? deviations : sizes, weights, ranks[k]); });
+  context.ParallelFor(4, holders != nullptr ? 4 : 1,
+    [&](std::size_t k, std::size_t end)
+    {
+      for (; k < end; ++k)
+      {
+        ranks[k] = WeightedPercentile(holders, k < 3 ? deviations : sizes, weights, ranks[k]);
+      }
+    });
   const double total = shares[0] + shares[1] + shares[2];
   report.Merge({ { { "MeanSignedDistance", moments.Sum[0] }, { "MeanDistance", moments.Sum[1] },
     { "StandardDeviation", std::sqrt(variance) },
@@ -71,6 +82,51 @@ void ReportStatistics(Context& context, const std::vector<double>& deviations,
     { "Tolerance", tolerance }, { "ShareBelowTolerance", shares[0] / total },
     { "ShareWithinTolerance", shares[1] / total },
     { "ShareAboveTolerance", shares[2] / total } } });
+}
+
+/// Without the Details. A point that is nearer than `touching` has a sign wherever it lies.
+Deviations Deviate(
+  Backend& backend, const Measure& points, const OrientedSurface& surface, double touching)
+{
+  Deviations result;
+  Redistribution way;
+  if (backend.Host().Holders() != nullptr)
+  {
+    ResidentMeasure here = Share(backend, points);
+    way = Redistribution(backend, Partition(backend, { here }), here);
+    result.Closest = Download(backend, here.Positions, 3);
+  }
+  else
+  {
+    result.Closest = points.Positions;
+  }
+  const std::size_t count = result.Closest.Size();
+  {
+    const NearFaces faces(backend, surface.Mesh, result.Closest);
+    const std::vector<char> isOneSided = faces.Flags(surface.OneSided);
+    result.Signed.resize(count);
+    result.HasSign.resize(count);
+    for (std::size_t i = 0; i < count;)
+    {
+      backend.Host().Progress(static_cast<double>(i) / static_cast<double>(count));
+      Points some;
+      some.Values.assign(result.Closest[i], result.Closest[std::min(i + SearchBatch, count)]);
+      for (const op::SurfaceHit& hit : faces->Search(some))
+      {
+        const bool oneSided = isOneSided[hit.Face] != 0;
+        result.Signed[i] =
+          (op::Dot3(hit.Offset, hit.Normal) > 0 && !oneSided ? -1 : 1) * Length(hit);
+        result.HasSign[i] = (hit.OnRim || oneSided) && Length(hit) > touching ? 0 : 1;
+        std::transform(
+          hit.Offset, hit.Offset + 3, result.Closest[i], result.Closest[i], std::plus());
+        ++i;
+      }
+    }
+  }
+  result.Signed = way.Back(std::move(result.Signed));
+  result.HasSign = way.Back(std::move(result.HasSign));
+  result.Closest.Values = way.Back(std::move(result.Closest.Values), 3);
+  return result;
 }
 
 class PointToSurfaceLoss final : public Loss
@@ -97,7 +153,7 @@ public:
 private:
   static Measure WithFaces(Measure target)
   {
-    RequireFaces(target, "Choose the Closest Point loss for a cloud.");
+    RequireFaces(nullptr, target, "Choose the Closest Point loss for a cloud.");
     return target;
   }
 
@@ -109,36 +165,20 @@ private:
 Deviations SurfaceDistance(
   Backend& backend, const Measure& points, Measure surface, const DeviationOptions& options)
 {
-  Validate(points, "Input");
-  Validate(surface, "Target");
-  RequireFaces(surface, "Between two clouds, use Point Cloud Distance (PointCloudDistance).");
+  Communicator* ranks = backend.Host().Holders();
+  Validate(ranks, points, "Input");
+  Validate(ranks, surface, "Target");
+  RequireFaces(
+    ranks, surface, "Between two clouds, use Point Cloud Distance (PointCloudDistance).");
   RequirePercentile("DistancePercentile", options.Percentile);
   RequirePositive("Tolerance", options.Tolerance.value_or(1));
   RequirePositive("Reach", options.Reach.value_or(1));
-  const double size = SurfaceExtent(surface);
+  const double size = SurfaceExtent(surface, ranks);
   const double unit = options.LengthsAre == Lengths::Relative ? size : 1;
   const OrientedSurface oriented(backend, std::move(surface));
-  const TriangleTree tree(backend, oriented.Mesh);
+  Deviations result = Deviate(backend, points, oriented, NegligibleGap * size);
 
   const std::size_t count = points.Size();
-  Deviations result{ std::vector<double>(count), points.Positions, std::vector<int>(count) };
-  for (std::size_t first = 0; first < count; first += SearchBatch)
-  {
-    backend.Host().Progress(static_cast<double>(first) / static_cast<double>(count));
-    Points some;
-    some.Values.assign(
-      points.Positions[first], points.Positions[std::min(first + SearchBatch, count)]);
-    std::size_t i = first;
-    for (const op::SurfaceHit& hit : tree.Search(some))
-    {
-      const bool oneSided = oriented.OneSided[hit.Face];
-      result.Signed[i] = (op::Dot3(hit.Offset, hit.Normal) > 0 && !oneSided ? -1 : 1) * Length(hit);
-      result.HasSign[i] = (hit.OnRim || oneSided) && Length(hit) > NegligibleGap * size ? 0 : 1;
-      std::transform(hit.Offset, hit.Offset + 3, result.Closest[i], result.Closest[i], std::plus());
-      ++i;
-    }
-  }
-
   Measure counted{ .Weights = points.Weights };
   const double reach = unit * options.Reach.value_or(HUGE_VAL);
   double unsure = 0;
@@ -147,24 +187,26 @@ Deviations SurfaceDistance(
     counted.Weights[i] *= std::abs(result.Signed[i]) <= reach ? 1 : 0;
     unsure += result.HasSign[i] == 0 ? counted.Weights[i] : 0;
   }
-  const double mass = Mass(counted);
+  unsure = SumOver(ranks, unsure);
+  const double mass = SumOver(ranks, Mass(counted));
   if (!(mass > 0))
   {
     throw InvalidInput("No point of Input lies within Reach of Target. Raise Reach, or bring them "
                        "together with Point Cloud Registration.");
   }
   Report& report = result.Details;
-  ReportStatistics(backend.Host(), result.Signed, Normalized(std::move(counted)).Weights,
+  std::ranges::for_each(counted.Weights, [&](double& weight) { weight /= mass; });
+  ReportStatistics(backend.Host(), result.Signed, counted.Weights,
     options.Tolerance ? unit * *options.Tolerance : DefaultTolerance * size, options.Percentile,
     report);
-  report.Merge(
-    { { { "ShareWithinReach", mass / Mass(points) }, { "ShareWithoutSign", unsure / mass },
-      { "RewoundFaces", oriented.RewoundFaces }, { "TargetIsClosed", oriented.Closed ? 1 : 0 },
-      { "LengthUnit", unit }, { "Device", backend.Name() } } });
+  report.Merge({ { { "ShareWithinReach", mass / SumOver(ranks, Mass(points)) },
+    { "ShareWithoutSign", unsure / mass }, { "RewoundFaces", oriented.RewoundFaces },
+    { "TargetIsClosed", oriented.Closed ? 1 : 0 }, { "LengthUnit", unit },
+    { "Device", backend.Name() } } });
   if (unsure > 0)
   {
     report.Warn(Text("The sign has no meaning at ", Percent(unsure / mass), " of the input, which ",
-      std::ranges::count(oriented.OneSided, true) > 0
+      OnAny(ranks, std::ranges::count(oriented.OneSided, true) > 0)
         ? "is nearest to a part of the target that has only one side"
         : "lies past a rim of the target, or where its faces do not agree on a side",
       ". HasSign is 0 there."));
@@ -183,10 +225,12 @@ LossRecipe SurfaceLoss()
 void WarnOfIgnoredFaces(Backend& backend, const Measure& source, const Measure& target,
   const std::vector<double>& distances, Report& report)
 {
-  std::vector<int> probes = Strided(source.Size(), FaceProbes);
+  Communicator* ranks = backend.Host().Holders();
+  std::vector<int> probes = Strided(Portion(ranks, source.Size()), FaceProbes);
   std::erase_if(probes, [&](int i) { return source.Weights[i] == 0; });
   std::vector<double> gaps(probes.size());
   std::ranges::transform(probes, gaps.begin(), [&](int i) { return distances[i]; });
+  gaps = Joined(ranks, gaps);
   const double toVertices = Median(gaps, 0);
   // A face cannot be much nearer than its corners, unless it is as large as their distance.
   const auto isLarge = [&](const Triangle& face)
@@ -195,12 +239,18 @@ void WarnOfIgnoredFaces(Backend& backend, const Measure& source, const Measure& 
     { return SquaredDistance(target.Positions[face[0]], target.Positions[face[k]], 3); };
     return side(1) + side(2) > Square(toVertices / 2);
   };
-  if (!std::ranges::any_of(target.Faces, isLarge) || toVertices <= NegligibleGap * Extent(target))
+  if (!OnAny(ranks, std::ranges::any_of(target.Faces, isLarge)) ||
+    toVertices <= NegligibleGap * Extent(ranks, target))
   {
     return;
   }
-  std::ranges::transform(
-    TriangleTree(backend, target).Search(Subset(source.Positions, probes)), gaps.begin(), Length);
+  Points places = Subset(source.Positions, probes);
+  places.Values = Joined(ranks, places.Values);
+  if (!target.Faces.empty())
+  {
+    std::ranges::transform(TriangleTree(backend, target).Search(places), gaps.begin(), Length);
+  }
+  MinEach(ranks, gaps);
   if (const double toFaces = Median(gaps, 0); NearerFaces * toFaces < toVertices)
   {
     report.Warn(Text("These distances are to the vertices of Target, typically ", toVertices,

@@ -24,7 +24,8 @@ struct Deviations
   Report Details; ///< Statistics by weight.
 };
 
-/// The exact signed distances from points to a mesh's faces. Throws InvalidInput.
+/// The exact signed distances from points to a mesh's faces. Both may be Spread. Throws
+/// InvalidInput.
 Deviations SurfaceDistance(
   Backend& backend, const Measure& points, Measure surface, const DeviationOptions& options = {});
 

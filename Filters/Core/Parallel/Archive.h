@@ -3,6 +3,7 @@
 
 #include "Base/Error.h"
 #include "Base/Measure.h"
+#include "Base/Report.h"
 
 #include <cstring>
 #include <string_view>
@@ -66,7 +67,14 @@ private:
     std::size_t count = values.size();
     this->Serialize(count);
     values.resize(count);
-    this->Array(values.data(), count);
+    if constexpr (std::is_trivially_copyable_v<T>)
+    {
+      this->Array(values.data(), count);
+    }
+    else
+    {
+      std::ranges::for_each(values, [&](T& value) { this->Serialize(value); });
+    }
   }
 
   void Serialize(std::string& text)
@@ -79,6 +87,30 @@ private:
 
   void Serialize(Points& points) { (*this)(points.Dimension, points.Values); }
   void Serialize(Measure& measure) { (*this)(measure.Positions, measure.Weights); }
+
+  template <class A, class B>
+  void Serialize(std::pair<A, B>& pair)
+  {
+    (*this)(pair.first, pair.second);
+  }
+
+  void Serialize(Report::Value& value)
+  {
+    std::size_t kind = value.index();
+    this->Serialize(kind);
+    const Report::Value blanks[] = { 0.0, 0, std::string(), std::int64_t{ 0 } };
+    static_assert(std::size(blanks) == std::variant_size_v<Report::Value>);
+    value = kind == value.index() ? value : blanks[kind];
+    std::visit([&](auto& held) { this->Serialize(held); }, value);
+  }
+
+  void Serialize(Report& report)
+  {
+    std::vector<std::pair<std::string, Report::Value>> values(
+      report.Values.begin(), report.Values.end());
+    (*this)(values, report.Warnings);
+    report.Values = { values.begin(), values.end() };
+  }
 
   std::string Bytes;
   std::string_view Unread;

@@ -88,6 +88,34 @@ void Context::ParallelFor(std::size_t count, std::size_t chunk, const RangeBody&
   }
 }
 
+Communicator* Context::Ranks() const
+{
+  return this->Held() == Holding::Whole && this->Unlike() == nullptr ? this->Others : nullptr;
+}
+
+Communicator* Context::Unlike() const
+{
+  return this->Others != nullptr && !this->Others->RoundAlike ? this->Everyone() : nullptr;
+}
+
+Context::Scope::Scope(Context& context, Holding holding)
+  : Before(context.Held())
+{
+  if (context.Others != nullptr && holding > this->Before)
+  {
+    this->Changed = &context;
+    context.Mode = holding;
+  }
+}
+
+Context::Scope::~Scope()
+{
+  if (this->Changed != nullptr)
+  {
+    this->Changed->Mode = this->Before;
+  }
+}
+
 void Context::Together(const std::function<void()>& work)
 {
   return this->Others != nullptr ? this->Others->Run(work) : work();

@@ -11,6 +11,14 @@ namespace monge
 class Archive;
 class Communicator;
 
+/// How the ranks hold the data at hand.
+enum class Holding
+{
+  Spread, ///< Each has a part. A step's Result is that of all the parts together.
+  Whole,  ///< Each has all of it, and takes the same branches. The large loops are shared out.
+  Alone   ///< Each does a thing of its own.
+};
+
 /// The host's side of a computation: its threads and ranks, its progress and the user's wish to
 /// stop.
 class Context
@@ -33,9 +41,34 @@ public:
   /// order. Rethrows what `body` throws, and throws Aborted.
   void ParallelFor(std::size_t count, std::size_t chunk, const RangeBody& body);
 
-  /// The communicator to share work with. Null if there is none, and within a loop, where the ranks
-  /// do different things.
-  Communicator* Ranks() const { return this->LoopDepth == 0 ? this->Others : nullptr; }
+  /// Whole, until it is set. Within a loop the ranks do different things, so it is Alone.
+  Holding Held() const { return this->LoopDepth == 0 ? this->Mode : Holding::Alone; }
+  void SetHeld(Holding holding) { this->Mode = holding; }
+
+  ///@{
+  /// The communicator, or null if there is none or the ranks work Alone. Holders is null unless the
+  /// data is Spread. Ranks, which share out loops, is null unless it is Whole and they round alike.
+  /// Unlike is null if they do; else each repeats a Whole computation alone, and the first one's
+  /// result must be taken.
+  Communicator* Everyone() const { return this->Held() != Holding::Alone ? this->Others : nullptr; }
+  Communicator* Holders() const { return this->Held() == Holding::Spread ? this->Others : nullptr; }
+  Communicator* Ranks() const;
+  Communicator* Unlike() const;
+  ///@}
+
+  /// While it lives, data is held in this way, unless it is held in a later one already.
+  class Scope
+  {
+  public:
+    Scope(Context& context, Holding holding);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+  private:
+    Context* Changed = nullptr;
+    Holding Before;
+  };
 
   /// Communicator::Run, if there is a communicator.
   void Together(const std::function<void()>& work);
@@ -78,6 +111,7 @@ private:
   int ThreadCount;
   Callback Notify;
   Communicator* Others;
+  Holding Mode = Holding::Whole;
   std::atomic<int> LoopDepth{ 0 };
   std::thread::id Creator = std::this_thread::get_id();
   double Start = 0;

@@ -2,6 +2,7 @@
 #include "Spatial/Cloud.h"
 
 #include "Compute/Steps/Vectors.h"
+#include "Parallel/Pooling.h"
 #include "Spatial/TilePairs.h"
 
 #include <algorithm>
@@ -30,7 +31,10 @@ KdOrder::KdOrder(Backend& backend, const double* positions, int dimension, const
   , Order(backend.Allocate<int>(shape.Count))
 {
   backend.Each(this->Nodes.Size(), op::LayNodes{ shape, this->Nodes.Data() });
-  backend.Run(TreeJob{ positions, dimension, shape, this->Nodes.Data(), this->Order.Data() });
+  if (shape.Count > 0)
+  {
+    backend.Run(TreeJob{ positions, dimension, shape, this->Nodes.Data(), this->Order.Data() });
+  }
 }
 
 Cloud::Cloud(Backend& backend, const ResidentMeasure& measure, int leafSize)
@@ -41,6 +45,8 @@ Cloud::Cloud(Backend& backend, const ResidentMeasure& measure, int leafSize)
 
 Cloud::Cloud(Backend& backend, const ResidentMeasure& measure, KdOrder tree)
   : Device(backend)
+  , Held(backend.Host().Held())
+  , Total(SumOver<double>(backend.Host().Holders(), measure.Size()))
   , Shape(tree.Shape)
   , Axes(measure.Axes)
   , Mass(measure.Mass)
@@ -76,6 +82,13 @@ Cloud::Cloud(Backend& backend, const ResidentMeasure& measure, KdOrder tree)
                            }
                            return ranges;
                          });
+  if (Communicator* ranks = backend.Host().Holders())
+  {
+    std::vector<Totals> ranges =
+      this->Size() > 0 ? this->Ranges() : std::vector<Totals>(this->Axes);
+    std::ranges::for_each(ranges, [&](Totals& range) { range = Merged(ranks, range); });
+    this->AxisRanges = ranges;
+  }
 }
 
 Cloud::Cloud(Backend& backend, const Measure& measure, int leafSize)
@@ -157,6 +170,10 @@ ResidentNeighbors SearchNearest(Backend& backend, const PointsView& from, const 
     CheckAllPairs(from.Count, to.Size()); // The tree may prune nothing.
   }
   ResidentNeighbors neighbors{ backend.Allocate<int>(from.Count), backend.Allocate(from.Count) };
+  if (from.Count == 0)
+  {
+    return neighbors;
+  }
   backend.Run(NearestJob{ .Rows = from,
     .Columns = to.View(),
     .Nodes = to.Nodes.Data(),

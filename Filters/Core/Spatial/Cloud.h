@@ -4,6 +4,7 @@
 #include "Compute/ResidentMeasure.h"
 #include "Compute/Steps/Trees.h"
 
+#include <algorithm>
 #include <span>
 
 namespace monge
@@ -50,22 +51,25 @@ struct HostCloud
 
 /// A measure on a back end, sorted by a balanced k-d tree with tight boxes: every node is a range
 /// of the points, and every TileRows consecutive points are a node. Buffers of values per point,
-/// and the indices in them, are in the order of its tree.
+/// and the indices in them, are in the order of its tree. Of data that is Spread it has a rank's
+/// part, but the Total, Mass and Ranges of the whole.
 class Cloud
 {
 public:
-  /// `leafSize` is a power of two. The points must be finite, and there must be one.
+  /// `leafSize` is a power of two. The points must be finite. Only a rank's part may have none.
   Cloud(Backend& backend, const ResidentMeasure& measure, int leafSize = TileRows);
   Cloud(Backend& backend, const Measure& measure, int leafSize = TileRows);
 
   int Size() const { return this->Shape.Count; }
   int Dimension() const { return this->Axes; }
+  bool IsSpread() const { return this->Held == Holding::Spread; }
   PointsView View() const { return { this->Coordinates.Data(), this->Size(), this->Axes }; }
 
   /// Of values or vectors at its points.
   PointsView ViewOf(const SharedVector& vectors) const
   {
-    return { vectors.Data(), this->Size(), static_cast<int>(vectors.Size() / this->Size()) };
+    return { vectors.Data(), this->Size(),
+      static_cast<int>(vectors.Size() / std::max(this->Size(), 1)) };
   }
 
   /// `factor` times one vector per point, from the tree's order and layout to the measure's.
@@ -84,6 +88,8 @@ public:
   const HostCloud& OnHost() const;
 
   Backend& Device;
+  const Holding Held;
+  const double Total; ///< The count of points.
   const TreeShape Shape;
   const int Axes;
   const double Mass;

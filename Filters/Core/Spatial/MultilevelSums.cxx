@@ -4,7 +4,7 @@
 #include "Compute/Steps/Octrees.h"
 #include "Compute/Steps/Vectors.h"
 #include "Spatial/BrickTransfer.h"
-#include "Spatial/Octree.h"
+#include "Spatial/OctreeHalo.h"
 
 #include <algorithm>
 #include <climits>
@@ -70,12 +70,10 @@ public:
           return static_cast<int>(
             std::ceil(cutoff * options.Kernel.Scale / (Side * split.Spacing(top + depth))));
         })
-    , Count(cloud.Count)
-    , Sorted(backend.Allocate(cloud.Values.Size()))
-    , Sums(backend.Zeros(cloud.Values.Size()))
+    , Sorted(WithNearPoints(backend, this->Tree, cloud.View(4)))
+    , Sums(backend.Zeros(this->Sorted.Size()))
+    , Count(static_cast<int>(this->Sorted.Size() / 4))
   {
-    backend.Each(this->Count,
-      op::Take{ this->Sorted.Data(), this->Count, cloud.View(4), this->Tree.Order.Data() });
   }
 
   CloudSums Run()
@@ -86,7 +84,7 @@ public:
       this->SumNearPairs(depth);
     }
     Vector forces = this->Device.Allocate(this->Options.Rows * this->Dimension);
-    const Later<Totals> energy = this->Device.Reduce(this->Count,
+    const Later<Totals> energy = this->Device.Reduce(this->Tree.Order.Size(),
       op::UnsortForces{ { this->Sums.Data(), this->Count, 4 }, this->View().Axis(3),
         this->Tree.Order.Data(), static_cast<int>(this->Options.Rows), this->Dimension,
         forces.Data() });
@@ -103,7 +101,7 @@ private:
     Backend& device = this->Device;
     Lattice lattice;
     std::vector<lattice::Piece> pieces;
-    for (int b = 0; b < level.Cells.Size(); ++b)
+    for (int b = 0; b < level.OwnBoxes; ++b)
     {
       const Cell& box = level.Cells[b];
       lattice::Piece piece{};
@@ -156,6 +154,22 @@ private:
     return lattice;
   }
 
+  /// Adds the other ranks' to a lattice's Values, and returns the bricks that those are then on.
+  CellSet AddOthersCharges(Lattice& lattice, int reach) const
+  {
+    CellSet bricks = lattice.Bricks;
+    if (Communicator* ranks = this->Device.Host().Holders())
+    {
+      const CellHalo halo(*ranks, bricks, reach);
+      Vector all = this->Device.Allocate(std::size_t{ lattice::BrickSize } * bricks.Size());
+      const double* own = lattice.Values.Data();
+      this->Device.Each(lattice.Values.Size(), op::Combine{ all.Data(), 1, own, 0, own });
+      halo.Sum(this->Device, all.Data(), lattice::BrickSize);
+      lattice.Values = std::move(all);
+    }
+    return bricks;
+  }
+
   /// Charges go up from the finest lattice, and fields come down from the coarsest.
   void SumLattices()
   {
@@ -184,8 +198,9 @@ private:
     {
       Lattice& lattice = lattices[depth - first];
       Vector field = device.Zeros(lattice.Values.Size());
-      const BrickTransfer convolution(device, lattice.Bricks, lattice.Bricks, Kind::Convolution,
-        static_cast<int>(stencils.back().size()) / Side);
+      const int reach = static_cast<int>(stencils.back().size()) / Side;
+      const BrickTransfer convolution(
+        device, this->AddOthersCharges(lattice, reach), lattice.Bricks, Kind::Convolution, reach);
       const std::vector<double> weights = this->Split.Weights(this->Top + depth);
       for (std::size_t k = 0; k < weights.size(); ++k)
       {
@@ -219,16 +234,20 @@ private:
     std::vector<Span> spans;
     std::vector<lattice::NearPiece> pieces;
     const auto end = [&] { return static_cast<int>(spans.size()); };
-    for (std::size_t b = 0; level.Reach > 0 && b < level.Boxes.size(); ++b)
+    for (int b = 0; level.Reach > 0 && b < level.OwnBoxes; ++b)
     {
       const Octree::Box& box = level.Boxes[b];
       Span columns{ end(), 0 };
       level.ForNeighbors(b,
-        [&](const Octree::Box& other)
+        [&](int neighbor)
         {
-          if (box.IsLeaf || other.IsLeaf)
+          const Octree::Box& other = level.Boxes[neighbor];
+          for (const Span points : { other.Range, other.Borrowed })
           {
-            spans.push_back(other.Range);
+            if (points.Size() > 0 && (box.IsLeaf || other.IsLeaf))
+            {
+              spans.push_back(points);
+            }
           }
         });
       columns.End = end();
@@ -260,9 +279,9 @@ private:
   int Dimension;
   std::vector<lattice::ResidualKernel> Residuals; ///< By depth.
   Octree Tree;
-  int Count;
   Vector Sorted; ///< Three coordinates and the charges, by axis.
   Vector Sums;   ///< The forces and the values, likewise.
+  int Count;     ///< With the other ranks' points.
 };
 }
 

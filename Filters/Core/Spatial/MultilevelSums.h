@@ -45,6 +45,9 @@ struct MultilevelOptions
 /// lattices that exist only where an Octree has boxes. Two points meet through the lattices down to
 /// the coarser of their leaves, and directly for the rest of the kernel, which is short.
 ///
+/// Charges that are Spread should lie in a compact region for each rank. Each spreads its own, and
+/// takes the others' bricks and points around them.
+///
 /// Gives nothing if the cloud is out of all proportion to the kernel's scale.
 std::optional<CloudSums> MultilevelSums(
   Backend& backend, const Charges& cloud, const MultilevelOptions& options);

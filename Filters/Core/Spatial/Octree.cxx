@@ -92,9 +92,50 @@ void AddChildren(
     }
   }
 }
+
+/// A value of each box, summed over the ranks that have it as their own.
+template <class Value>
+std::vector<double> Summed(const Octree::Level& level, const Value& valueOf)
+{
+  std::vector<double> values(level.Boxes.size());
+  std::ranges::transform(level.Boxes, values.begin(), valueOf);
+  if (level.Halo)
+  {
+    level.Halo->Sum(values);
+  }
+  return values;
 }
 
-void Octree::Level::ForNeighbors(std::size_t b, const std::function<void(const Box&)>& f) const
+void ChooseLeaves(Context& host, Octree::Level& level)
+{
+  if (Communicator* ranks = host.Holders())
+  {
+    level.Halo = std::make_unique<CellHalo>(*ranks, level.Cells, level.Reach);
+    level.Boxes.resize(level.Cells.Size());
+  }
+  const std::vector<double> counts =
+    Summed(level, [](const Octree::Box& box) { return box.Range.Size(); });
+  host.ParallelFor(level.OwnBoxes, 1 + level.OwnBoxes / 256,
+    [&](std::size_t begin, std::size_t end)
+    {
+      for (std::size_t b = begin; b < end; ++b)
+      {
+        const double own = counts[b];
+        double around = -own;
+        level.ForNeighbors(b, [&](int other) { around += counts[other]; });
+        level.Boxes[b].IsLeaf = own * (own + MetShare * around) + LookCost * around <= SplitCost;
+      }
+    });
+  const std::vector<double> splits =
+    Summed(level, [](const Octree::Box& box) { return box.IsLeaf ? 0 : 1; });
+  for (std::size_t b = level.OwnBoxes; b < splits.size(); ++b)
+  {
+    level.Boxes[b].IsLeaf = splits[b] == 0;
+  }
+}
+}
+
+void Octree::Level::ForNeighbors(std::size_t b, const std::function<void(int)>& f) const
 {
   const Cell& own = this->Cells[b];
   for (std::int64_t z = own[2] - this->Reach; z <= own[2] + this->Reach; ++z)
@@ -105,7 +146,7 @@ void Octree::Level::ForNeighbors(std::size_t b, const std::function<void(const B
       {
         if (const int found = this->Cells.Find({ x, y, z }); found >= 0)
         {
-          f(this->Boxes[found]);
+          f(found);
         }
       }
     }
@@ -127,29 +168,18 @@ Octree::Octree(
       return Cell{ -(k & 1), -(k >> 1 & 1), -(k >> 2) };
     },
     level);
-  for (int depth = 0; !level.Boxes.empty(); ++depth)
+  for (int depth = 0; OnAny(backend.Host().Holders(), !level.Boxes.empty()); ++depth)
   {
+    level.OwnBoxes = level.Cells.Size();
     level.Reach = depth + 1 < MostLevels ? reach(depth) : 0;
     if (level.Reach > 0)
     {
       sort.FindOctants(level.Boxes, depth + 1);
+      ChooseLeaves(backend.Host(), level);
     }
-    backend.Host().ParallelFor(level.Reach > 0 ? level.Boxes.size() : 0,
-      1 + level.Boxes.size() / 256,
-      [&](std::size_t begin, std::size_t end)
-      {
-        for (std::size_t b = begin; b < end; ++b)
-        {
-          Box& box = level.Boxes[b];
-          const double own = box.Range.Size();
-          double around = -own;
-          level.ForNeighbors(b, [&](const Box& other) { around += other.Range.Size(); });
-          box.IsLeaf = own * (own + MetShare * around) + LookCost * around <= SplitCost;
-        }
-      });
 
     Level finer{ .Factor = 2 * level.Factor };
-    for (std::size_t b = 0; b < level.Boxes.size(); ++b)
+    for (int b = 0; b < level.OwnBoxes; ++b)
     {
       if (const Cell& cell = level.Cells[b]; !level.Boxes[b].IsLeaf)
       {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Compute/Backend.h"
-#include "Spatial/CellSet.h"
+#include "Spatial/CellHalo.h"
 
 #include <functional>
 
@@ -12,6 +12,9 @@ namespace monge
 /// A box is split if meeting the points around it would cost more than its children do, which
 /// bounds the pairs that each point is in, however the points lie. The points stay with the back
 /// end, and the host holds the boxes, of which there is one for some hundred points.
+///
+/// Of points that are Spread, each rank has the boxes of its own and then those around them, and
+/// they are split as all the points together ask.
 class Octree
 {
 public:
@@ -22,6 +25,7 @@ public:
   {
     Span Range;
     bool IsLeaf = true;
+    Span Borrowed; ///< For the caller: where it keeps other ranks' points of this box.
     std::array<int, 9> Octants{}; ///< Where each begins, and the end; if the level has a reach.
   };
 
@@ -31,9 +35,11 @@ public:
     int Reach = 0;
     CellSet Cells;
     std::vector<Box> Boxes;
+    int OwnBoxes = 0;
+    std::unique_ptr<CellHalo> Halo; ///< If the points are Spread, and there is a reach.
 
-    /// Calls f for each box within reach of box b, and for itself.
-    void ForNeighbors(std::size_t b, const std::function<void(const Box&)>& f) const;
+    /// Calls f with the number of each box within reach of box b, and with its own.
+    void ForNeighbors(std::size_t b, const std::function<void(int)>& f) const;
   };
 
   /// The points have three dimensions, and |factor x| < 1. reach(depth) says how many boxes

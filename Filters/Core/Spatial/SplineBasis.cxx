@@ -2,6 +2,7 @@
 #include "Spatial/SplineBasis.h"
 
 #include "Base/Error.h"
+#include "Compute/HostAccess.h"
 
 namespace monge
 {
@@ -72,6 +73,14 @@ Vector SplineBasis::Smooth(const MeasureView& vectors) const
   this->Device.Each(this->Taps.Size(), op::WeighVectors{ vectors, weighed.Data() });
   const Vector means = this->Spread<3>(weighed.Data());
   const Vector masses = this->Spread<1>(vectors.Weights);
+  if (Communicator* ranks = this->Device.Host().Holders())
+  {
+    for (const Vector* sums : { &means, &masses })
+    {
+      EditOnHost(this->Device, sums->Data(), sums->Size(),
+        [&](std::span<double> values) { SumEach(ranks, values); });
+    }
+  }
   const Buffer<Totals> unused = this->Device.Allocate<Totals>(1);
   this->Device.Reduce(masses.Size(),
     op::DivideNodes{ means.Data(), masses.Data(), leastMass, means.Data() }, unused.Data());

@@ -13,9 +13,24 @@ constexpr double DoubleRounding = 1e-14;
 constexpr double FloatRounding = 1e-6;
 /// A smaller tree stays in the cache, in whatever order the points come.
 constexpr std::size_t CachedTriangles = 10000;
+
+double Diagonal(const TreeNode& box)
+{
+  return std::sqrt(SquaredDistance(box.Low, box.High, 3));
 }
 
-TriangleTree::TriangleTree(Backend& backend, const Measure& mesh)
+double Rounding(const TreeNode& box)
+{
+  return DoubleRounding * (std::sqrt(op::Dot3(box.Low, box.Low)) + Diagonal(box));
+}
+}
+
+double TriangleTree::MeetingDistance(const TreeNode& box)
+{
+  return std::max(FloatRounding * Diagonal(box), Rounding(box));
+}
+
+TriangleTree::TriangleTree(Backend& backend, const Measure& mesh, const TreeNode* whole)
   : Device(backend)
   , Triangles(backend.Allocate<op::Matrix>(mesh.Faces.size()))
 {
@@ -31,10 +46,9 @@ TriangleTree::TriangleTree(Backend& backend, const Measure& mesh)
   this->Nodes = std::move(tree.Nodes);
   this->Faces = std::move(tree.Order);
 
-  const TreeNode root = *backend.Fetch(this->Nodes.Data());
-  const double diagonal = std::sqrt(SquaredDistance(root.Low, root.High, 3));
-  this->Meeting[0] = DoubleRounding * (std::sqrt(op::Dot3(root.Low, root.Low)) + diagonal);
-  this->Meeting[1] = std::max(FloatRounding * diagonal, this->Meeting[0]);
+  const TreeNode root = whole != nullptr ? *whole : *backend.Fetch(this->Nodes.Data());
+  this->Meeting[0] = Rounding(root);
+  this->Meeting[1] = MeetingDistance(root);
 }
 
 Buffer<op::SurfaceHit> TriangleTree::Search(const SharedVector& points) const

@@ -10,17 +10,22 @@ namespace monge
 class TriangleTree
 {
 public:
-  /// The mesh is in space, with finite points and a face at least.
-  TriangleTree(Backend& backend, const Measure& mesh);
+  /// The mesh is in space, with finite points and a face at least, unless it is a part of one
+  /// whose box is given.
+  TriangleTree(Backend& backend, const Measure& mesh, const TreeNode* whole = nullptr);
 
   /// For finite points that lie point after point.
   Buffer<op::SurfaceHit> Search(const SharedVector& points) const;
   std::vector<op::SurfaceHit> Search(const Points& points) const;
 
+  /// Faces of a mesh in this box count as meeting if they are nearer than this, at the most.
+  static double MeetingDistance(const TreeNode& box);
+
+  Buffer<const TreeNode> Nodes;
+  Buffer<const int> Faces; ///< The mesh's number of each face in the tree.
+
 private:
   Backend& Device;
-  Buffer<const TreeNode> Nodes;
-  Buffer<const int> Faces;
   Buffer<op::Matrix> Triangles;
   double Meeting[2];
 };

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/TiledSoftMin.h"
 
+#include "Compute/HostAccess.h"
 #include "Compute/Steps/Pairs.h"
 #include "Compute/Steps/Vectors.h"
+#include "Parallel/Pooling.h"
 
 #include <algorithm>
 
@@ -20,6 +22,9 @@ constexpr double FewSquaredBlurs = 200;
 constexpr double ReuseMargin = 4;
 /// Under this many pairs, neither pruning nor float saves any time worth having.
 constexpr double FewPairs = 4e4;
+
+/// What a solve takes for each site, with its sample of the plan and the multigrid on that.
+constexpr double BytesPerSite = 800;
 
 constexpr double ExponentialRounding = 2e-7; ///< Relative: two units in float's last place.
 constexpr double ExponentRounding = 1e-8;    ///< What is left of a product's, after averaging.
@@ -53,6 +58,49 @@ Sites::Sites(Backend& backend, const ResidentMeasure& measure)
 Sites::Sites(Backend& backend, const Measure& measure)
   : Sites(backend, Share(backend, measure))
 {
+}
+
+const SharedSites& Sites::Gathered() const
+{
+  if (!this->Copy)
+  {
+    std::vector<int> all(this->Size());
+    std::iota(all.begin(), all.end(), 0);
+    this->Copy = WholeSites(this->Device, this->Part(this->Device.Upload(all)));
+  }
+  return this->Copy;
+}
+
+SharedSites WholeSites(Backend& backend, const ResidentMeasure& measure)
+{
+  Communicator* ranks = backend.Host().Holders();
+  if (ranks == nullptr)
+  {
+    return std::make_shared<Sites>(backend, measure);
+  }
+  const auto count = SumOver<std::int64_t>(ranks, measure.Size());
+  ranks->RequireRoom(BytesPerSite * static_cast<double>(count),
+    Text("At this Blur it takes ", count, " points to stand for a cloud, and solving on them"),
+    "Raise Blur or Tolerance, or run fewer ranks on each machine.");
+  const ResidentMeasure whole = Joined(backend, measure);
+  const Context::Scope scope(backend.Host(), Holding::Whole);
+  return std::make_shared<Sites>(backend, whole);
+}
+
+Vector GatherValues(const Sites& whole, const PointsView& own)
+{
+  Backend& device = whole.Device;
+  Vector sorted = device.Allocate(static_cast<std::size_t>(whole.Size()) * own.Dimension);
+  for (int d = 0; d < own.Dimension; ++d)
+  {
+    const Vector all = Adopt(device,
+      Joined(
+        device.Host().Holders(), HostValues(device, own.Axis(d), own.Count).Data(), own.Count));
+    device.Each(whole.Size(),
+      op::Take{ sorted.Data() + ByAxis(d, 0, whole.Size()), whole.Size(),
+        { all.Data(), whole.Size(), 1 }, whole.Order.Data() });
+  }
+  return sorted;
 }
 
 SharedSites WithMass(Backend& backend, const SharedSites& all, const ResidentMeasure& measure)
@@ -91,10 +139,12 @@ Potential SitesSoftMin::ApplyWithSlopes(const Vector& g)
 
 TiledSoftMin::TiledSoftMin(Backend& backend, const Sites& rows, const Sites& columns,
   const SharedVector& slopes, const Regularization& regularization, Use use)
-  : SitesSoftMin(backend, rows, columns, regularization)
+  : PairSoftMin(backend, rows, columns, regularization)
+  , Held(rows.IsSpread() || columns.IsSpread() ? Holding::Alone : Holding::Whole)
   , Margin(use == Use::Repeatedly ? ReuseMargin : 0)
   , Heights(backend.Allocate(columns.Size()))
 {
+  const Context::Scope scope(backend.Host(), this->Held);
   const bool worthIt =
     columns.Size() > (use == Use::Repeatedly ? FewColumnsIfReused : FewColumns) &&
     1.0 * rows.Size() * columns.Size() > FewPairs &&
@@ -175,6 +225,11 @@ void TiledSoftMin::SelectPairs(const Pruner& selector, const Vector& rivals)
 
 void TiledSoftMin::ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts)
 {
+  if (this->Rows.Size() == 0)
+  {
+    return;
+  }
+  const Context::Scope scope(this->Device.Host(), this->Held);
   this->Device.Combine(this->Heights, 1, g, this->Settings.Epsilon, this->Columns.LogWeights);
   if (this->Selector)
   {
@@ -196,13 +251,6 @@ void TiledSoftMin::ReduceBeside(const Vector& rivals, const Vector& g, Vector& o
   this->Device.Run(SoftMinJob{ job, this->Heights.Data(), this->Settings.Epsilon });
 }
 
-Potential Extend(Backend& backend, const Sites& rows, const Sites& columns, const Potential& g,
-  const Regularization& regularization)
-{
-  return TiledSoftMin(backend, rows, columns, g.Slopes, regularization, TiledSoftMin::Use::Once)
-    .ApplyWithSlopes(g.Values);
-}
-
 double SingleRounding(const Sites& a, const Sites& b, double epsilon)
 {
   // A tile's columns lie within a few tiles and blurs.
@@ -216,7 +264,7 @@ void ChoosePrecision(
   // Tiles in a cloud's tails are wide, and would rule float out for its bulk as well.
   const bool everywhere = UseSingle(wanted, a, b, regularization.Epsilon, bearable);
   const bool inPart = !everywhere && wanted == Precision::Automatic && a.Dimension() <= TreeAxes &&
-    1.0 * a.Size() * b.Size() > FewPairs && RoundingOf(0, 0, 1) < bearable;
+    a.Total * b.Total > FewPairs && RoundingOf(0, 0, 1) < bearable;
   regularization.Single = everywhere || inPart;
   regularization.MostRounding = inPart ? bearable : HUGE_VAL;
 }
@@ -227,6 +275,6 @@ bool UseSingle(Precision wanted, const Sites& a, const Sites& b, double epsilon,
   {
     return wanted == Precision::Single;
   }
-  return 1.0 * a.Size() * b.Size() > FewPairs && SingleRounding(a, b, epsilon) <= bearable;
+  return a.Total * b.Total > FewPairs && SingleRounding(a, b, epsilon) <= bearable;
 }
 }

@@ -20,20 +20,35 @@ public:
   Marginal AsMarginal() const { return { this->Weights.Data(), this->Weights.Size(), this->Mass }; }
 
   /// The logarithm of the largest weight over the mean one.
-  double Unevenness() const { return std::log(this->Summary->High / this->Mass * this->Size()); }
+  double Unevenness() const { return std::log(this->Summary->High / this->Mass * this->Total); }
   double LeastWeight() const { return this->Summary->Low; }
   double SquaredWeights() const { return this->Summary->Sum[1]; }
 
   /// The RMS diagonal of the tiles' boxes. See MeasureTiles.
-  double TileDiameter() const { return std::sqrt(this->Summary->Sum[0] / this->Size()); }
+  double TileDiameter() const { return std::sqrt(this->Summary->Sum[0] / this->Total); }
+
+  /// Of sites that are Spread: a copy of all on each rank, made at the first call. Its measure has
+  /// the ranks' points in the orders of their trees.
+  const std::shared_ptr<const Sites>& Gathered() const;
+
+  /// Whether other sites are these, or that copy.
+  bool AreAll(const Sites& other) const { return &other == this || &other == this->Copy.get(); }
 
   const Vector LogWeights;
 
 private:
   Later<Totals> Summary;
+  mutable std::shared_ptr<const Sites> Copy;
 };
 
 using SharedSites = std::shared_ptr<const Sites>;
+
+/// Sites that each rank holds Whole, even if the measure is Spread. Throws InvalidInput if a solve
+/// on them would not fit.
+SharedSites WholeSites(Backend& backend, const ResidentMeasure& measure);
+
+/// Values for those sites, by axis and in their tree's order, from each rank's in its measure's.
+Vector GatherValues(const Sites& whole, const PointsView& own);
 
 /// The sites that have mass, given those of the whole measure.
 SharedSites WithMass(Backend& backend, const SharedSites& all, const ResidentMeasure& measure);
@@ -79,30 +94,40 @@ protected:
   Regularization Settings;
 };
 
-/// The soft-minimum between two clouds at the cost |x - y|^2 / 2, with Schmitzer's kernel
-/// truncation: it visits only tile pairs that matter, and chooses them again when g has moved too
-/// far. Under MPI each rank sums its own rows.
-class TiledSoftMin final : public SitesSoftMin
+/// One that sums over pairs of points.
+class PairSoftMin : public SitesSoftMin
 {
 public:
+  using SitesSoftMin::SitesSoftMin;
+
   enum class Use
   {
     Once,
     Repeatedly
   };
 
-  /// `slopes` is a rough gradient of g.
-  TiledSoftMin(Backend& backend, const Sites& rows, const Sites& columns,
-    const SharedVector& slopes, const Regularization& regularization, Use use = Use::Repeatedly);
-
-  void Reduce(const Vector& g, Vector& out, Vector* shifts) override
+  void Reduce(const Vector& g, Vector& out, Vector* shifts) final
   {
     this->ReduceBeside({}, g, out, shifts);
   }
 
   /// For columns that are only part of a cloud, given the soft-minima over the rest. Rows to which
   /// they add nothing may be left as they are.
-  void ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts);
+  virtual void ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts) = 0;
+};
+
+/// The soft-minimum between two clouds at the cost |x - y|^2 / 2, with Schmitzer's kernel
+/// truncation: it visits only tile pairs that matter, and chooses them again when g has moved too
+/// far. Ranks share out its rows if both clouds are Whole, and else each takes the points that it
+/// has.
+class TiledSoftMin final : public PairSoftMin
+{
+public:
+  /// `slopes` is a rough gradient of g.
+  TiledSoftMin(Backend& backend, const Sites& rows, const Sites& columns,
+    const SharedVector& slopes, const Regularization& regularization, Use use = Use::Repeatedly);
+
+  void ReduceBeside(const Vector& rivals, const Vector& g, Vector& out, Vector* shifts) override;
 
 private:
   void SelectPairs(const Pruner& selector, const Vector& rivals);
@@ -112,6 +137,7 @@ private:
   }
   void PartByPrecision(const int* condition);
 
+  Holding Held;
   double Margin; ///< In units of Epsilon: how far the heights may spread before pairs are stale.
   std::optional<Pruner> Selector;
   TilePairs Pairs;
@@ -123,10 +149,6 @@ private:
   Vector HeightsWhenSelected;
   Vector RivalsWhenSelected;
 };
-
-/// The c-transform of `g` at any rows: the potential that balances their mass.
-Potential Extend(Backend& backend, const Sites& rows, const Sites& columns, const Potential& g,
-  const Regularization& regularization);
 
 /// The relative error that float terms leave in a typical row's sum.
 double SingleRounding(const Sites& a, const Sites& b, double epsilon);

@@ -3,6 +3,7 @@
 
 #include "Convert/FromVtk.h"
 #include "Convert/Merging.h"
+#include "Parallel/SpreadPoints.h"
 
 #include "vtkCellData.h"
 #include "vtkCellTypes.h"
@@ -15,9 +16,42 @@
 
 namespace monge
 {
+namespace
+{
+using Faces = std::map<std::vector<int>, vtkIdType>; ///< By their corners, which rise.
+
+/// Removes those that another rank has too.
+void RemoveShared(Communicator& ranks, const Points& positions, Faces& faces)
+{
+  Points middles(faces.size(), 3);
+  std::size_t next = 0;
+  for (const auto& [corners, cell] : faces)
+  {
+    for (int d = 0; d < 3; ++d)
+    {
+      // Each rank numbers the corners in its own way, but must get the same bits.
+      std::vector<double> along(corners.size());
+      std::ranges::transform(corners, along.begin(), [&](int i) { return positions[i][d]; });
+      std::ranges::sort(along);
+      middles[next][d] =
+        std::accumulate(along.begin(), along.end(), 0.0) / static_cast<double>(along.size());
+    }
+    ++next;
+  }
+  const std::vector<Copies> copies = CountCopies(&ranks, middles);
+  next = 0;
+  for (auto face = faces.begin(); face != faces.end(); ++next)
+  {
+    face = copies[next].Others % 2 == 1 ? faces.erase(face) : std::next(face);
+  }
+}
+}
+
 std::optional<Measure> ReadBoundary(vtkDataObject* data, const ViewOptions& options)
 {
-  if (std::ranges::all_of(Leaves(data), [](vtkDataSet* leaf) { return leaf->IsA("vtkPolyData"); }))
+  if (OnAll(options.Ranks,
+        std::ranges::all_of(
+          Leaves(data), [](vtkDataSet* leaf) { return leaf->IsA("vtkPolyData"); })))
   {
     return std::nullopt;
   }
@@ -38,7 +72,7 @@ std::optional<Measure> ReadBoundary(vtkDataObject* data, const ViewOptions& opti
   const std::vector<int> places = MergeCopies(surface);
   std::ranges::fill(surface.Weights, 1.0);
   // A face that two solids have lies inside.
-  std::map<std::vector<int>, vtkIdType> outer;
+  Faces outer;
   vtkNew<vtkIdList> ids;
   for (vtkIdType cell = 0; cell < skin->GetNumberOfCells(); ++cell)
   {
@@ -54,6 +88,10 @@ std::optional<Measure> ReadBoundary(vtkDataObject* data, const ViewOptions& opti
         outer.erase(face);
       }
     }
+  }
+  if (options.Ranks != nullptr)
+  {
+    RemoveShared(*options.Ranks, surface.Positions, outer);
   }
   Piece faces{ skin, 0, 0, std::vector<bool>(skin->GetNumberOfCells(), true) };
   for (const auto& [corners, cell] : outer)

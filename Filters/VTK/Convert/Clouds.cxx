@@ -3,8 +3,10 @@
 
 #include "Base/Error.h"
 #include "Convert/FromVtk.h"
+#include "Convert/Loans.h"
 #include "Convert/TableCloud.h"
 #include "Convert/ToVtk.h"
+#include "Parallel/SpreadPoints.h"
 #include "Sampling/Simplices.h"
 
 #include "vtkIdList.h"
@@ -13,18 +15,32 @@
 #include "vtkTable.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace monge
 {
 namespace
 {
-std::vector<int> PointsInUse(const DataView& view, bool tracers)
+/// For each distinct point.
+std::vector<bool> AreBorrowed(const Numbering& points)
+{
+  std::vector<bool> borrowed(points.Copies.size());
+  for (const int stored : points.Borrowed ? points.Borrowed->Borrowers() : std::vector<int>())
+  {
+    borrowed[points.Ids[stored]] = true;
+  }
+  return borrowed;
+}
+
+/// A borrowed point is a row only as a corner of faces.
+std::vector<int> PointsInUse(const DataView& view, const CloudOptions& options)
 {
   const Points& x = view.Coordinates;
   std::vector<double> low(x.Dimension, HUGE_VAL);
   std::vector<double> high(x.Dimension, -HUGE_VAL);
-  tracers =
-    tracers && std::find(view.Counts.begin(), view.Counts.end(), false) != view.Counts.end();
+  const bool tracers = options.Tracers &&
+    OnAny(
+      view.Ranks, std::find(view.Counts.begin(), view.Counts.end(), false) != view.Counts.end());
   for (std::size_t i = 0; tracers && i < view.Counts.size(); ++i)
   {
     for (int d = 0; view.Counts[i] && d < x.Dimension; ++d)
@@ -33,6 +49,12 @@ std::vector<int> PointsInUse(const DataView& view, bool tracers)
       high[d] = std::max(high[d], x[i][d]);
     }
   }
+  for (int d = 0; tracers && d < x.Dimension; ++d)
+  {
+    low[d] = MinOver(view.Ranks, low[d]);
+    high[d] = MaxOver(view.Ranks, high[d]);
+  }
+  const std::vector<bool> borrowed = AreBorrowed(view);
   // Farther off lie the fill values of hidden points, which would stretch every tree and grid.
   constexpr double nearDiagonals = 10;
   const double reach =
@@ -43,7 +65,8 @@ std::vector<int> PointsInUse(const DataView& view, bool tracers)
   {
     const int copy = view.Copies[id];
     if (view.Counts[copy] ||
-      (tracers && SquaredDistance(x[copy], low.data(), x.Dimension) <= reach))
+      (tracers && (options.Surface || !borrowed[id]) &&
+        SquaredDistance(x[copy], low.data(), x.Dimension) <= reach))
     {
       ids.push_back(id);
     }
@@ -51,10 +74,10 @@ std::vector<int> PointsInUse(const DataView& view, bool tracers)
   return ids;
 }
 
-/// Of each distinct point. A polygon shares its area evenly, whichever way it is cut.
+/// Of each distinct point, at its copy. A polygon shares its area evenly, whichever way it is cut.
 std::vector<double> AreaShares(const DataView& view, const Points& positions)
 {
-  std::vector<double> areas(view.Copies.size());
+  std::vector<double> areas(view.Ids.size());
   vtkNew<vtkIdList> vertices;
   view.ForEachSimplex(2,
     [&](const Piece& piece, vtkIdType cell, const std::array<int, 4>& corners)
@@ -63,10 +86,15 @@ std::vector<double> AreaShares(const DataView& view, const Points& positions)
       piece.Data->GetCellPoints(cell, vertices);
       for (const vtkIdType id : *vertices)
       {
-        areas[view.Ids[piece.First + id]] += area / static_cast<double>(vertices->GetNumberOfIds());
+        areas[view.Copies[view.Ids[piece.First + id]]] +=
+          area / static_cast<double>(vertices->GetNumberOfIds());
       }
     });
-  if (std::none_of(areas.begin(), areas.end(), [](double area) { return area > 0; }))
+  if (view.Borrowed)
+  {
+    view.Borrowed->AddUp(areas);
+  }
+  if (!OnAny(view.Ranks, std::ranges::any_of(areas, [](double area) { return area > 0; })))
   {
     throw InvalidInput(view.Role,
       " has no surface cells, so WeightByArea has no area to share. "
@@ -92,7 +120,7 @@ std::vector<double> Weigh(const DataView& view, const PointMap& map, const Cloud
     const int id = map.Ids[row];
     weights[row] = !map.Counts[row] ? 0
                                     : (given.Values.empty() ? 1 : given.Values[view.Copies[id]]) *
-        (areas.empty() ? 1 : areas[id]);
+        (areas.empty() ? 1 : areas[view.Copies[id]]);
   }
   return weights;
 }
@@ -106,7 +134,7 @@ void ReadSurface(const DataView& view, const std::vector<int>& rows, Measure& me
   std::erase_if(measure.Faces, [](const Triangle& face) { return std::ranges::min(face) < 0; });
   const auto normalsOf = [](const Piece& piece)
   { return piece.Data->GetPointData()->GetNormals(); };
-  if (!std::ranges::all_of(view.Pieces, normalsOf))
+  if (!OnAll(view.Ranks, std::ranges::all_of(view.Pieces, normalsOf)))
   {
     return;
   }
@@ -127,7 +155,8 @@ void ReadSurface(const DataView& view, const std::vector<int>& rows, Measure& me
 template <class T>
 std::vector<T> SpreadRows(const PointMap& map, std::vector<T> values, std::size_t width, T none)
 {
-  if (map.Ids.size() == map.Distinct.Ids.size() && std::ranges::is_sorted(map.Distinct.Ids))
+  if (!map.Distinct.Borrowed && map.Ids.size() == map.Distinct.Ids.size() &&
+    std::ranges::is_sorted(map.Distinct.Ids))
   {
     return values;
   }
@@ -139,6 +168,10 @@ std::vector<T> SpreadRows(const PointMap& map, std::vector<T> values, std::size_
     {
       std::copy_n(&values[rows[i] * width], width, &all[i * width]);
     }
+  }
+  if (map.Distinct.Borrowed)
+  {
+    map.Distinct.Borrowed->Fill(all.data(), width);
   }
   return all;
 }
@@ -182,6 +215,21 @@ std::vector<int> PointMap::Rows() const
   return rows;
 }
 
+std::vector<std::int64_t> PointMap::GlobalIds(
+  const std::vector<int>& rows, Communicator* ranks) const
+{
+  const std::vector<bool> borrowed = AreBorrowed(this->Distinct);
+  std::int64_t next = Portion(ranks, std::count(borrowed.begin(), borrowed.end(), false)).First;
+  std::vector<std::int64_t> ids;
+  auto counted = borrowed.begin();
+  for (const int row : rows)
+  {
+    const auto own = borrowed.begin() + this->Ids[row];
+    ids.push_back(next += std::count(std::exchange(counted, own), own, false));
+  }
+  return ids;
+}
+
 Points PointMap::Spread(Points values) const
 {
   values.Values = SpreadRows<double>(*this, std::move(values.Values), values.Dimension, NAN);
@@ -220,7 +268,8 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
       { .Role = options.View.Role,
         .Coordinates = options.View.Coordinates,
         .Weights = options.Weights,
-        .Order = options.Columns },
+        .Order = options.Columns,
+        .Ranks = options.View.Ranks },
       report);
     map.Data = cloud.Data;
     map.Columns = std::move(cloud.Columns);
@@ -229,14 +278,15 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
   DataView view(map.Data, options.View);
   view.RequirePoints();
   map.Coordinates = options.View.Coordinates;
-  map.Ids = PointsInUse(view, options.Tracers);
+  map.Ids = PointsInUse(view, options);
   map.Counts.resize(map.Ids.size());
   for (std::size_t row = 0; row < map.Ids.size(); ++row)
   {
     map.Counts[row] = view.Counts[view.Copies[map.Ids[row]]];
   }
   Measure measure{ .Weights = Weigh(view, map, options) };
-  map.Distinct = { std::move(view.Ids), std::move(view.Copies), std::move(view.Split) };
+  map.Distinct = { std::move(view.Ids), std::move(view.Copies), std::move(view.Split),
+    view.Borrowed };
   if (options.Surface)
   {
     ReadSurface(view, map.Rows(), measure);
@@ -244,11 +294,12 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
   const bool asStored = view.Pieces.size() == 1 && map.Ids.size() == view.Counts.size();
   measure.Positions =
     asStored ? std::move(view.Coordinates) : Subset(view.Coordinates, map.Stored());
-  Validate(measure, view.Role);
+  Validate(view.Ranks, measure, view.Role);
   if (map.Coordinates.empty())
   {
-    CheckResolution(map.Data, measure, view.Role, report);
+    CheckResolution(map.Data, measure, view.Role, report, view.Ranks);
   }
+  PoolWarnings(view.Ranks, report);
   return { std::move(measure), std::move(map) };
 }
 

@@ -36,7 +36,11 @@ struct PointMap
   std::vector<int> Stored() const;
   std::vector<int> Rows() const;
 
-  /// From a value for each row to one for each stored point: NaN, or -1, where it has no row.
+  /// The numbers of some rows, which rise, among the distinct points of all ranks.
+  std::vector<std::int64_t> GlobalIds(const std::vector<int>& rows, Communicator* ranks) const;
+
+  /// From a value for each row to one for each stored point: NaN, or -1, where it has no row on any
+  /// rank.
   Points Spread(Points values) const;
   std::vector<double> Spread(std::vector<double> values) const;
   std::vector<int> Spread(std::vector<int> values) const;

@@ -3,11 +3,13 @@
 
 #include "Base/Error.h"
 #include "Convert/FromVtk.h"
+#include "Convert/Loans.h"
 
 #include "vtkDataSetAttributes.h"
 #include "vtkIdList.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace monge
 {
@@ -55,18 +57,26 @@ void CountPoints(Piece& piece, const Points& coordinates, std::vector<bool>& cou
 
 DataView::DataView(vtkDataObject* data, const ViewOptions& options)
   : Role(options.Role)
-  , Pieces(ListPieces(data))
+  , Ranks(options.Ranks)
+  , Pieces(ListPieces(data, options.Ranks))
   , Coordinates(options.Coordinates.empty()
         ? ReadPositions(data)
         : ReadPointArray(data, options.Coordinates, options.Role))
   , Counts(this->Coordinates.Size(), true)
 {
+  int dimension = this->Coordinates.Dimension;
+  TakeFromFirst(this->Ranks, !this->Pieces.empty(), dimension);
+  if (dimension != std::exchange(this->Coordinates.Dimension, dimension) && !this->Pieces.empty())
+  {
+    throw InvalidInput(
+      this->Role, ": its coordinates have different numbers of components on different ranks.");
+  }
   for (Piece& piece : this->Pieces)
   {
     CountPoints(piece, this->Coordinates, this->Counts);
   }
-  std::vector<std::size_t> invalid;
-  for (std::size_t i = 0; i < this->Counts.size(); ++i)
+  std::vector<int> invalid;
+  for (int i = 0; i < std::ssize(this->Counts); ++i)
   {
     if (!IsUsable(this->Coordinates[i], this->Coordinates.Dimension) && this->Counts[i])
     {
@@ -74,16 +84,28 @@ DataView::DataView(vtkDataObject* data, const ViewOptions& options)
       this->Counts[i] = false;
     }
   }
-  if (!invalid.empty() && !options.SkipInvalid)
+  if (const std::size_t count = SumOver(this->Ranks, invalid.size());
+      count > 0 && !options.SkipInvalid)
   {
-    throw InvalidInput(this->Role, ": ", invalid.size(), " of ", this->Counts.size(),
-      " points are not finite (the first is point ", invalid[0],
+    const Portion own(this->Ranks, this->Counts.size());
+    const std::int64_t first =
+      MinOver(this->Ranks, invalid.empty() ? own.Total : own.First + invalid[0]);
+    throw InvalidInput(this->Role, ": ", count, " of ", own.Total,
+      " points are not finite (the first is point ", first,
       "). Turn on SkipInvalidPoints to leave them out.");
   }
   Numbering& numbering = *this;
   numbering = options.Coordinates.empty()
-    ? CloseSeams(this->Pieces, this->Coordinates, this->Counts)
-    : CloseSeams(this->Pieces, ReadPositions(data), this->Counts);
+    ? CloseSeams(this->Pieces, this->Coordinates, this->Counts, this->Ranks)
+    : CloseSeams(this->Pieces, ReadPositions(data), this->Counts, this->Ranks);
+  if (this->Borrowed)
+  {
+    this->Borrowed->Fill(this->Coordinates[0], dimension);
+    for (const int stored : this->Borrowed->Borrowers())
+    {
+      this->Counts[stored] = false;
+    }
+  }
 }
 
 void DataView::ForEachSimplex(int dimension, const Visit& visit) const
@@ -106,15 +128,16 @@ int DataView::CellDimension() const
   {
     highest = std::max(highest, piece.CellDimension());
   }
-  return highest;
+  return MaxOver(this->Ranks, highest);
 }
 
 void DataView::RequirePoints() const
 {
-  if (std::find(this->Counts.begin(), this->Counts.end(), true) == this->Counts.end())
+  if (OnAll(this->Ranks,
+        std::find(this->Counts.begin(), this->Counts.end(), true) == this->Counts.end()))
   {
     throw InvalidInput(this->Role, " is empty: it has no points",
-      this->Counts.empty() ? "." : " but ghosts and hidden or invalid ones.");
+      OnAll(this->Ranks, this->Counts.empty()) ? "." : " but ghosts and hidden or invalid ones.");
   }
 }
 }

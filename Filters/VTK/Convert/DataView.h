@@ -13,6 +13,7 @@ struct ViewOptions
   std::string Role = "Input"; ///< Errors start with it.
   bool SkipInvalid = false;   ///< Leaves out the points that are not finite, in place of throwing.
   std::string Coordinates;    ///< A point array, or nothing for the points' positions.
+  Communicator* Ranks = nullptr; ///< Those that have the other pieces. All read them together.
 };
 
 /// What a data object means: which of its points and cells count, and which are one. Every filter
@@ -20,7 +21,7 @@ struct ViewOptions
 ///
 /// A cell counts unless it is a ghost, hidden, under a finer grid, or has a hidden or invalid
 /// corner. A point counts unless it is a ghost, hidden or invalid, or all its cells are ghosts,
-/// hidden or under a finer grid.
+/// hidden or under a finer grid. A point that is Borrowed counts on its lender's rank.
 struct DataView : Numbering
 {
   /// The data must outlive it. Throws InvalidInput if a point that would count is not finite.
@@ -41,6 +42,7 @@ struct DataView : Numbering
   void RequirePoints() const;
 
   std::string Role;
+  Communicator* Ranks;
   std::vector<Piece> Pieces;
   Points Coordinates;       ///< Of each stored point.
   std::vector<bool> Counts; ///< For each stored point, though only one of its copies is taken.

@@ -2,6 +2,7 @@
 #include "Convert/FromVtk.h"
 
 #include "Base/Error.h"
+#include "Parallel/SpreadPoints.h"
 
 #include "vtkCellArray.h"
 #include "vtkCompositeDataIterator.h"
@@ -201,8 +202,8 @@ Points ReadPointArray(vtkDataObject* data, const std::string& name, const std::s
   return values;
 }
 
-void CheckResolution(
-  vtkDataObject* data, const Measure& measure, const std::string& role, Report& report)
+void CheckResolution(vtkDataObject* data, const Measure& measure, const std::string& role,
+  Report& report, Communicator* ranks)
 {
   const std::vector<vtkDataSet*> leaves = Leaves(data);
   const bool floats = std::any_of(leaves.begin(), leaves.end(),
@@ -211,19 +212,20 @@ void CheckResolution(
       auto* set = vtkPointSet::SafeDownCast(leaf);
       return set != nullptr && set->GetPoints()->GetDataType() == VTK_FLOAT;
     });
-  if (!floats || measure.Size() < 2)
+  const std::size_t count = SumOver(ranks, measure.Size());
+  if (!OnAny(ranks, floats) || count < 2)
   {
     return;
   }
   double farthest = 0;
-  for (const double x : Centroid(measure))
+  for (const double x : Centroid(ranks, measure))
   {
     farthest = std::max(farthest, std::abs(x));
   }
   const double step = farthest * std::numeric_limits<float>::epsilon();
-  const double extent = Extent(measure);
+  const double extent = Extent(ranks, measure);
   // The spacing of a surface's points, roughly.
-  const double detail = extent / std::sqrt(static_cast<double>(measure.Size()));
+  const double detail = extent / std::sqrt(static_cast<double>(count));
   if (step > 0.05 * detail && (extent > 0 || step > 1e-2))
   {
     report.Warn(Text(role, ": its single-precision coordinates are rounded to about ", step,

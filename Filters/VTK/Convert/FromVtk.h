@@ -14,6 +14,8 @@ class vtkDataSet;
 
 namespace monge
 {
+class Communicator;
+
 /// One thing of a collection. Its partitions, or the grids of AMR, are pieces of that thing.
 struct NamedBlock
 {
@@ -50,6 +52,6 @@ struct ArrayChoice
 Points ReadPointArray(vtkDataObject* data, const std::string& name, const std::string& role);
 
 /// Warns if the points are floats so far from the origin that rounding has blurred their shape.
-void CheckResolution(
-  vtkDataObject* data, const Measure& measure, const std::string& role, Report& report);
+void CheckResolution(vtkDataObject* data, const Measure& measure, const std::string& role,
+  Report& report, Communicator* ranks = nullptr);
 }

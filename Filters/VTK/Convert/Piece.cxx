@@ -2,6 +2,8 @@
 #include "Convert/Piece.h"
 
 #include "Convert/FromVtk.h"
+#include "Convert/Outlines.h"
+#include "Parallel/Communicator.h"
 
 #include "vtkBoundingBox.h"
 #include "vtkDataSetAttributes.h"
@@ -44,6 +46,29 @@ void KillCellsUnder(const Piece& fine, Piece& coarse)
       below->ComputeStructuredCoordinates(center, index, middle) != 0)
     {
       coarse.Kill(below->ComputeCellId(index));
+    }
+  }
+}
+
+void KillCoveredCells(std::span<const Piece> above, std::span<Piece> below)
+{
+  std::vector<std::pair<double, vtkBoundingBox>> grids;
+  const auto gridOf = [](const Piece& piece)
+  {
+    const double size = piece.CellSize();
+    return std::pair(size, size > 0 ? vtkBoundingBox(piece.Data->GetBounds()) : vtkBoundingBox());
+  };
+  std::ranges::transform(below, std::back_inserter(grids), gridOf);
+  for (const Piece& fine : above)
+  {
+    const auto [size, box] = gridOf(fine);
+    for (std::size_t k = 0; size > 0 && k < grids.size(); ++k)
+    {
+      if (fine.Block == below[k].Block && size < FinerShare * grids[k].first &&
+        box.Intersects(grids[k].second) != 0)
+      {
+        KillCellsUnder(fine, below[k]);
+      }
     }
   }
 }
@@ -93,14 +118,14 @@ bool HasFlags(vtkUnsignedCharArray* ghosts, vtkIdType id, int flags)
     (ghosts->GetValue(id) & flags) != 0;
 }
 
-std::vector<Piece> ListPieces(vtkDataObject* data)
+std::vector<Piece> ListPieces(vtkDataObject* data, Communicator* ranks)
 {
   std::vector<Piece> pieces;
   int block = 0;
   int first = 0;
   for (const NamedBlock& thing : Blocks(data))
   {
-    std::vector<std::pair<double, vtkBoundingBox>> grids;
+    const std::size_t start = pieces.size();
     for (vtkDataSet* leaf : Leaves(thing.Data))
     {
       Piece& piece = pieces.emplace_back(Piece{ .Data = leaf, .Block = block, .First = first });
@@ -113,22 +138,19 @@ std::vector<Piece> ListPieces(vtkDataObject* data)
           piece.Kill(cell);
         }
       }
-      const double size = piece.CellSize();
-      grids.emplace_back(size, size > 0 ? vtkBoundingBox(leaf->GetBounds()) : vtkBoundingBox());
     }
-    Piece* own = pieces.data() + (pieces.size() - grids.size());
-    for (std::size_t fine = 0; fine < grids.size(); ++fine)
-    {
-      for (std::size_t coarse = 0; grids[fine].first > 0 && coarse < grids.size(); ++coarse)
-      {
-        if (grids[fine].first < FinerShare * grids[coarse].first &&
-          grids[fine].second.Intersects(grids[coarse].second) != 0)
-        {
-          KillCellsUnder(own[fine], own[coarse]);
-        }
-      }
-    }
+    KillCoveredCells(std::span(pieces).subspan(start), std::span(pieces).subspan(start));
     ++block;
+  }
+  if (ranks != nullptr)
+  {
+    const std::vector<Outline> outlines = OutlineImages(*ranks, pieces, true);
+    std::vector<Piece> others;
+    for (const Outline& outline : outlines)
+    {
+      others.insert(others.end(), outline.Rank != ranks->Rank ? 1 : 0, outline.AsPiece());
+    }
+    KillCoveredCells(others, pieces);
   }
   return pieces;
 }

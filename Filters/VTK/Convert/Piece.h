@@ -10,6 +10,8 @@
 
 namespace monge
 {
+class Communicator;
+
 /// A leaf of a data object, which has points.
 struct Piece
 {
@@ -34,8 +36,9 @@ struct Piece
   double CellSize() const;
 };
 
-/// The cells that are ghosts, hidden or under a finer grid are dead.
-std::vector<Piece> ListPieces(vtkDataObject* data);
+/// The cells that are ghosts, hidden or under a finer grid are dead. That grid may be on another of
+/// the `ranks`.
+std::vector<Piece> ListPieces(vtkDataObject* data, Communicator* ranks = nullptr);
 
 /// The array of ghosts may be null.
 bool HasFlags(vtkUnsignedCharArray* ghosts, vtkIdType id, int flags);

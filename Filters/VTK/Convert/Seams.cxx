@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Convert/Seams.h"
 
-#include "Spatial/NeighborSearch.h"
+#include "Compute/Step.h"
+#include "Convert/SeamPoints.h"
 
-#include "vtkBoundingBox.h"
 #include "vtkCellType.h"
 #include "vtkDataArray.h"
 #include "vtkIdList.h"
@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 
 namespace monge
 {
@@ -20,20 +19,41 @@ namespace
 /// As a share of the diagonal: each piece may have computed a seam for itself, in float.
 constexpr double SeamTolerance = 2e-7;
 
+/// The box around a piece.
+struct Region
+{
+  int Scope; ///< Its block, or -1 if its labels hold in all blocks.
+  Totals Ranges[3];
+
+  bool Holds(const double* x, double tolerance) const
+  {
+    return std::equal(x, x + 3, this->Ranges,
+      [&](double c, const Totals& range)
+      { return c >= range.Low - tolerance && c <= range.High + tolerance; });
+  }
+
+  bool Meets(const Region& other, double tolerance) const
+  {
+    return this->Scope == other.Scope &&
+      std::ranges::equal(this->Ranges, other.Ranges,
+        [&](const Totals& a, const Totals& b)
+        { return a.Low <= b.High + tolerance && b.Low <= a.High + tolerance; });
+  }
+};
+
 /// How a piece's points are told from others at the same place.
 struct Identity
 {
-  int Scope;                  ///< Its block, or -1 if its labels hold in all blocks.
+  Region Room;
   bool IsKey = false;         ///< The labels are global ids, or places in a grid.
   std::vector<double> Labels; ///< Else FiberId: points of different fibers stay apart.
-  vtkBoundingBox Box;
   double CellSize = 0;
 };
 
 Identity Identify(const Piece& piece, bool hasIds, const std::optional<GridExtent>& grid)
 {
   Identity identity{
-    .Scope = hasIds ? -1 : piece.Block, .IsKey = hasIds || grid, .CellSize = piece.CellSize()
+    .Room = { hasIds ? -1 : piece.Block }, .IsKey = hasIds || grid, .CellSize = piece.CellSize()
   };
   vtkPointData* arrays = piece.Data->GetPointData();
   vtkDataArray* labels = hasIds ? arrays->GetGlobalIds() : arrays->GetArray("FiberId");
@@ -65,105 +85,138 @@ std::vector<bool> MeshedPoints(const Piece& piece)
   return meshed;
 }
 
-/// A point that another piece may have too. Of those that are one, the least prevails.
-struct Shared
+/// The points of pieces that may lie on others.
+class SeamFinder
 {
-  bool IsGhost;
-  double CellSize;
-  int Stored;
-  std::size_t InPiece;
-  bool Joins; ///< It is one with another that counts, even if it counts itself.
-
-  auto Precedence() const { return std::tie(this->IsGhost, this->CellSize, this->Stored); }
-};
-
-/// Those in the box of another piece of their scope. Their `places` are in tolerances, with the
-/// label and the scope as two more axes.
-std::vector<Shared> FindShared(const std::vector<Piece>& pieces, std::vector<Identity>& identities,
-  const Points& positions, const std::vector<bool>& counts, Points& places)
-{
-  vtkBoundingBox counted;
-  for (std::size_t p = 0; p < pieces.size(); ++p)
+public:
+  SeamFinder(const std::vector<Piece>& pieces, std::vector<Identity> identities,
+    const Points& positions, const std::vector<bool>& counts, Communicator* ranks)
+    : Pieces(pieces)
+    , Identities(std::move(identities))
+    , Positions(positions)
+    , Counts(counts)
+    , AnyGhosts(OnAny(ranks, std::find(counts.begin(), counts.end(), false) != counts.end()))
   {
-    for (int i = pieces[p].First, end = i + pieces[p].Size(); i < end; ++i)
+    std::array<double, 6> counted{};
+    counted.fill(HUGE_VAL);
+    for (std::size_t p = 0; p < pieces.size(); ++p)
     {
-      if (const double* x = positions[i]; IsUsable(x, 3))
+      for (int i = pieces[p].First, end = i + pieces[p].Size(); i < end; ++i)
       {
-        identities[p].Box.AddPoint(x[0], x[1], x[2]);
-        if (counts[i])
+        const double* x = positions[i];
+        for (int d = 0, axes = IsUsable(x, 3) ? 3 : 0; d < axes; ++d)
         {
-          counted.AddPoint(x[0], x[1], x[2]);
+          this->Identities[p].Room.Ranges[d].Bound(x[d]);
+          counted[d] = counts[i] ? std::min(counted[d], x[d]) : counted[d];
+          counted[3 + d] = counts[i] ? std::min(counted[3 + d], -x[d]) : counted[3 + d];
         }
       }
     }
+    MinEach(ranks, counted);
+    const double diagonal =
+      std::hypot(counted[0] + counted[3], counted[1] + counted[4], counted[2] + counted[5]);
+    this->Tolerance = diagonal > 0 && diagonal < HUGE_VAL ? SeamTolerance * diagonal : 1;
   }
-  const double diagonal = counted.IsValid() != 0 ? counted.GetDiagonalLength() : 0;
-  const double tolerance = diagonal > 0 ? SeamTolerance * diagonal : 1;
-  const bool anyGhosts = std::find(counts.begin(), counts.end(), false) != counts.end();
-  std::vector<Shared> shared;
-  for (std::size_t p = 0; p < pieces.size(); ++p)
-  {
-    const Identity& own = identities[p];
-    std::vector<vtkBoundingBox> others;
-    for (const Identity& other : identities)
-    {
-      vtkBoundingBox box = other.Box;
-      box.Inflate(tolerance);
-      if (&other != &own && other.Scope == own.Scope && box.Intersects(own.Box) != 0)
-      {
-        others.push_back(box);
-      }
-    }
-    const std::vector<bool> meshed =
-      others.empty() || own.IsKey ? std::vector<bool>() : MeshedPoints(pieces[p]);
-    for (int i = 0, size = others.empty() ? 0 : pieces[p].Size(); i < size; ++i)
-    {
-      const int stored = pieces[p].First + i;
-      const double* x = positions[stored];
-      const bool joins = own.IsKey || meshed[i];
-      const auto holds = [&](const vtkBoundingBox& box) { return box.ContainsPoint(x) != 0; };
-      if ((joins || anyGhosts) && IsUsable(x, 3) &&
-        std::any_of(others.begin(), others.end(), holds))
-      {
-        shared.push_back({ !counts[stored], own.CellSize, stored, p, joins });
-        places.Values.insert(places.Values.end(),
-          { x[0] / tolerance, x[1] / tolerance, x[2] / tolerance, 2 * own.Labels[i],
-            2.0 * own.Scope });
-      }
-    }
-  }
-  return shared;
-}
 
-/// Points each stored point that is a copy to one that prevails over it.
-void FindOwners(const std::vector<Shared>& shared, const Points& places, std::vector<int>& owners)
+  std::vector<Region> Regions() const
+  {
+    std::vector<Region> regions(this->Identities.size());
+    std::ranges::transform(this->Identities, regions.begin(), &Identity::Room);
+    return regions;
+  }
+
+  /// Those in one of the `regions`, which are of other ranks if `owners` are given. Then only the
+  /// points that are their own owners count, and their places in a grid are no labels.
+  SeamPoints In(const std::vector<Region>& regions, const std::vector<int>* owners = nullptr) const
+  {
+    SeamPoints found;
+    for (std::size_t p = 0; p < this->Pieces.size(); ++p)
+    {
+      const Identity& own = this->Identities[p];
+      std::vector<Region> others;
+      for (std::size_t k = 0; k < regions.size(); ++k)
+      {
+        if ((owners != nullptr || k != p) && regions[k].Meets(own.Room, this->Tolerance))
+        {
+          others.push_back(regions[k]);
+        }
+      }
+      const std::vector<bool> meshed =
+        others.empty() || own.IsKey ? std::vector<bool>() : MeshedPoints(this->Pieces[p]);
+      const bool hasLabels = owners == nullptr || !own.IsKey || own.Room.Scope < 0;
+      for (int i = 0, size = others.empty() ? 0 : this->Pieces[p].Size(); i < size; ++i)
+      {
+        const int stored = this->Pieces[p].First + i;
+        const double* x = this->Positions[stored];
+        const bool joins = own.IsKey || meshed[i];
+        const auto holds = [&](const Region& region) { return region.Holds(x, this->Tolerance); };
+        if ((joins || this->AnyGhosts) && (owners == nullptr || (*owners)[stored] == stored) &&
+          IsUsable(x, 3) && std::ranges::any_of(others, holds))
+        {
+          found.List.push_back({ !this->Counts[stored], own.CellSize, stored, p, joins });
+          found.Places.Values.insert(found.Places.Values.end(),
+            { x[0] / this->Tolerance, x[1] / this->Tolerance, x[2] / this->Tolerance,
+              hasLabels ? 2 * own.Labels[i] : 0, 2.0 * own.Room.Scope });
+        }
+      }
+    }
+    return found;
+  }
+
+private:
+  const std::vector<Piece>& Pieces;
+  std::vector<Identity> Identities;
+  const Points& Positions;
+  const std::vector<bool>& Counts;
+  bool AnyGhosts;
+  double Tolerance;
+};
+
+/// For each block, 1 if all its pieces on all ranks have global ids.
+std::vector<double> BlocksWithIds(const std::vector<Piece>& pieces, Communicator* ranks)
 {
-  const NeighborSearch search(places);
-  for (std::size_t k = 0; k < shared.size(); ++k)
+  std::vector<double> haveIds(MaxOver(ranks, pieces.empty() ? 0 : pieces.back().Block + 1), 1);
+  for (const Piece& piece : pieces)
   {
-    const Shared& point = shared[k];
-    const Shared* best = &point;
-    for (const Neighbor& near :
-      point.IsGhost || point.Joins ? search.Within(places[k], 1) : std::vector<Neighbor>())
-    {
-      const Shared& other = shared[near.Index];
-      if (other.InPiece != point.InPiece && other.Precedence() < best->Precedence() &&
-        ((point.IsGhost && !other.IsGhost) || (point.Joins && other.Joins)))
-      {
-        best = &other;
-      }
-    }
-    owners[point.Stored] = best->Stored;
+    haveIds[piece.Block] *= piece.Data->GetPointData()->GetGlobalIds() != nullptr ? 1 : 0;
   }
+  MinEach(ranks, haveIds);
+  return haveIds;
+}
+
+/// Each of `owners` is its own owner.
+std::shared_ptr<const Loans> Borrow(
+  Communicator& ranks, const SeamFinder& finder, const std::vector<int>& owners)
+{
+  const std::vector<Region> own = finder.Regions();
+  std::vector<Region> others = Joined(&ranks, own);
+  const auto first = others.begin() + Portion(&ranks, own.size()).First;
+  others.erase(first, first + std::ssize(own));
+  const SeamPoints shared = finder.In(others, &owners);
+  if (OnAll(&ranks, shared.List.empty()))
+  {
+    return nullptr;
+  }
+  const std::vector<StoredPoint> found = shared.FindLenders(ranks);
+  std::vector<StoredPoint> lenders(owners.size());
+  for (std::size_t k = 0; k < found.size(); ++k)
+  {
+    lenders[shared.List[k].Stored] = found[k];
+  }
+  for (std::size_t i = 0; i < owners.size(); ++i)
+  {
+    lenders[i] = lenders[owners[i]];
+  }
+  return std::make_shared<Loans>(ranks, lenders);
 }
 }
 
-Numbering CloseSeams(
-  const std::vector<Piece>& pieces, const Points& positions, const std::vector<bool>& counts)
+Numbering CloseSeams(const std::vector<Piece>& pieces, const Points& positions,
+  const std::vector<bool>& counts, Communicator* ranks)
 {
   Numbering result{ .Ids = std::vector<int>(counts.size()) };
   std::iota(result.Ids.begin(), result.Ids.end(), 0);
-  if (pieces.size() < 2)
+  if (SumOver(ranks, pieces.size()) < 2)
   {
     result.Copies = result.Ids;
     return result;
@@ -171,14 +224,14 @@ Numbering CloseSeams(
   std::vector<int> owners = result.Ids;
   std::vector<int> order = result.Ids;
   std::vector<Identity> identities;
+  const std::vector<double> haveIds = BlocksWithIds(pieces, ranks);
   for (std::size_t p = 0; p < pieces.size();)
   {
     std::vector<const Piece*> block;
-    bool hasIds = true;
+    const bool hasIds = haveIds[pieces[p].Block] > 0;
     for (const int own = pieces[p].Block; p < pieces.size() && pieces[p].Block == own; ++p)
     {
       block.push_back(&pieces[p]);
-      hasIds = hasIds && pieces[p].Data->GetPointData()->GetGlobalIds() != nullptr;
     }
     const std::optional<GridExtent> grid = CommonExtent(block);
     std::vector<double> keys;
@@ -198,12 +251,8 @@ Numbering CloseSeams(
     std::stable_sort(order.begin() + first, order.begin() + first + std::ssize(keys),
       [&](int a, int b) { return keys[a - first] < keys[b - first]; });
   }
-  Points places(0, 5);
-  if (const auto shared = FindShared(pieces, identities, positions, counts, places);
-      !shared.empty())
-  {
-    FindOwners(shared, places, owners);
-  }
+  const SeamFinder finder(pieces, std::move(identities), positions, counts, ranks);
+  finder.In(finder.Regions()).FindOwners(owners);
 
   std::fill(result.Ids.begin(), result.Ids.end(), -1);
   for (const int stored : order)
@@ -219,7 +268,9 @@ Numbering CloseSeams(
       result.Copies.push_back(root);
     }
     result.Ids[stored] = result.Ids[root];
+    owners[stored] = root;
   }
+  result.Borrowed = ranks != nullptr ? Borrow(*ranks, finder, owners) : nullptr;
   return result;
 }
 }

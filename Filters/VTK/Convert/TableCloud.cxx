@@ -5,6 +5,7 @@
 #include "Convert/ToVtk.h"
 #include "Formats/ShapeTables.h"
 #include "Formats/StrayRows.h"
+#include "Parallel/Pooling.h"
 
 #include "vtkPointData.h"
 #include "vtkTable.h"
@@ -94,7 +95,7 @@ TableCloud ReadTableCloud(vtkTable* table, const TableCloudOptions& options, Rep
   {
     cloud.Columns = options.Order;
   }
-  else if (!options.Order.empty() && options.Coordinates.empty())
+  else if (!options.Order.empty() && options.Coordinates.empty() && table->GetNumberOfRows() > 0)
   {
     report.Warn(Text(options.Role, ": its columns ", ListNames(cloud.Columns),
       " are taken in their order for ", ListNames(options.Order), "."));
@@ -116,6 +117,13 @@ TableCloud ReadTableCloud(vtkTable* table, const TableCloudOptions& options, Rep
   {
     cloud.Coordinates = options.Coordinates.empty() ? "Coordinates" : options.Coordinates;
     arrays->AddArray(NewArray(cloud.Coordinates, coordinates));
+  }
+  const bool hasRows = table->GetNumberOfRows() > 0;
+  const Names own = cloud.Columns;
+  TakeFromFirst(options.Ranks, hasRows, cloud.Columns, cloud.Coordinates);
+  if (hasRows && cloud.Columns != own)
+  {
+    throw InvalidInput(options.Role, ": its table has different columns on different ranks.");
   }
   AddField(cloud.Data, NewArray("CoordinateColumns", cloud.Columns));
   return cloud;

@@ -10,12 +10,15 @@ class vtkTable;
 
 namespace monge
 {
+class Communicator;
+
 struct TableCloudOptions
 {
   std::string Role;
   std::string Coordinates;        ///< The only column to take, or nothing for all numeric ones.
   std::string Weights;            ///< A column that is no coordinate.
   std::vector<std::string> Order; ///< Is followed, if it names the same columns.
+  Communicator* Ranks = nullptr;  ///< Those that have the other rows.
 };
 
 /// A point for each row, at its first three coordinates, with all columns as point arrays.

@@ -16,6 +16,7 @@
 #include "vtkStringArray.h"
 #include "vtkStructuredGrid.h"
 #include "vtkTable.h"
+#include "vtkTypeInt64Array.h"
 #include "vtkUnstructuredGrid.h"
 
 #include <algorithm>
@@ -226,6 +227,12 @@ vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vecto
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vector<int>& values)
 {
   return Fill<vtkIntArray>(name, 1, values);
+}
+
+vtkSmartPointer<vtkDataArray> NewArray(
+  const std::string& name, const std::vector<std::int64_t>& values)
+{
+  return Fill<vtkTypeInt64Array>(name, 1, values);
 }
 
 vtkSmartPointer<vtkAbstractArray> NewArray(

@@ -35,6 +35,8 @@ void MovePoints(vtkDataObject* output, const Points& positions);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const Points& values);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vector<double>& values);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vector<int>& values);
+vtkSmartPointer<vtkDataArray> NewArray(
+  const std::string& name, const std::vector<std::int64_t>& values);
 vtkSmartPointer<vtkAbstractArray> NewArray(
   const std::string& name, const std::vector<std::string>& values);
 

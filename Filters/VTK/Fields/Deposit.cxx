@@ -2,6 +2,7 @@
 #include "Fields/Deposit.h"
 
 #include "Fields/Boxes.h"
+#include "Fields/GridWindow.h"
 
 #include "vtkImageData.h"
 
@@ -48,9 +49,9 @@ MassSimplex PlaceSimplex(const MeshField& field, const MeshField::Block& block,
   }
   return placed;
 }
-}
 
-GridMass Deposit(Context& host, const MeshField& field, Part part, const WorkingGrid& grid)
+/// The grid holds all the nodes around this rank's blocks.
+GridMass DepositOwn(Context& host, const MeshField& field, Part part, const WorkingGrid& grid)
 {
   if (grid.IsNative)
   {
@@ -78,5 +79,21 @@ GridMass Deposit(Context& host, const MeshField& field, Part part, const Working
       });
   }
   return deposit.Result();
+}
+}
+
+GridMass Deposit(Context& host, const MeshField& field, Part part, const WorkingGrid& grid)
+{
+  if (grid.Ranks == nullptr)
+  {
+    return DepositOwn(host, field, part, grid);
+  }
+  std::vector<vtkDataSet*> meshes(field.Blocks.size());
+  std::ranges::transform(
+    field.Blocks, meshes.begin(), [](const MeshField::Block& block) { return block.Mesh.Data; });
+  WorkingGrid around = grid;
+  around.Part = grid.NodesAround(meshes);
+  const GridWindow window(*grid.Ranks, grid, around.Held());
+  return window.AddBack(DepositOwn(host, field, part, around));
 }
 }

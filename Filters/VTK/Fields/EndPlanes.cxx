@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Fields/EndPlanes.h"
 
+#include "Parallel/Pooling.h"
+
 #include "vtkDataArray.h"
 #include "vtkImageData.h"
 
@@ -20,7 +22,12 @@ Plane PlaneOf(const FieldLayout& field, std::size_t axis, int level)
 {
   const std::size_t u = (axis + 1) % 3;
   const std::size_t v = (axis + 2) % 3;
-  Plane plane;
+  struct Entry
+  {
+    std::array<int, 2> Index;
+    double Value;
+  };
+  std::vector<Entry> entries;
   for (const Piece& piece : field.Pieces)
   {
     int* own = vtkImageData::SafeDownCast(piece.Data)->GetExtent();
@@ -34,10 +41,15 @@ Plane PlaneOf(const FieldLayout& field, std::size_t axis, int level)
     {
       for (index[v] = own[2 * v]; index[v] <= own[2 * v + 1]; ++index[v])
       {
-        plane[{ index[u], index[v] }] =
-          values->GetComponent(vtkStructuredData::ComputePointIdForExtent(own, index.data()), 0);
+        entries.push_back({ { index[u], index[v] },
+          values->GetComponent(vtkStructuredData::ComputePointIdForExtent(own, index.data()), 0) });
       }
     }
+  }
+  Plane plane;
+  for (const Entry& entry : Joined(field.View.Ranks, std::move(entries)))
+  {
+    plane[entry.Index] = entry.Value;
   }
   return plane;
 }

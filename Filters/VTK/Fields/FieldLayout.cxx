@@ -2,6 +2,7 @@
 #include "Fields/FieldLayout.h"
 
 #include "Base/Error.h"
+#include "Parallel/Pooling.h"
 
 #include "vtkDataArray.h"
 #include "vtkDataSetAttributes.h"
@@ -62,8 +63,9 @@ ArrayChoice FieldLayout::Resolve(ArrayChoice array) const
   for (const bool onCells : { array.OnCells, !array.OnCells })
   {
     array.OnCells = onCells;
-    if (std::ranges::any_of(
-          this->Pieces, [&](const Piece& piece) { return Find(piece.Data, array) != nullptr; }))
+    if (OnAny(this->View.Ranks,
+          std::ranges::any_of(
+            this->Pieces, [&](const Piece& piece) { return Find(piece.Data, array) != nullptr; })))
     {
       return array;
     }
@@ -74,10 +76,11 @@ ArrayChoice FieldLayout::Resolve(ArrayChoice array) const
 FieldLayout::FieldLayout(
   vtkDataObject* data, ViewOptions view, const ArrayChoice& density, const ArrayChoice& fallback)
   : View(std::move(view))
-  , Pieces(ListPieces(data))
+  , Pieces(ListPieces(data, this->View.Ranks))
 {
   const std::string& role = this->View.Role;
-  if (this->Pieces.empty())
+  Communicator* ranks = this->View.Ranks;
+  if (OnAll(ranks, this->Pieces.empty()))
   {
     throw InvalidInput(role, " is empty: it has no points.");
   }
@@ -85,20 +88,25 @@ FieldLayout::FieldLayout(
   {
     this->Dimension = std::max(this->Dimension, piece.CellDimension());
   }
+  this->Dimension = MaxOver(ranks, this->Dimension);
   std::erase_if(
     this->Pieces, [&](const Piece& piece) { return piece.CellDimension() < this->Dimension; });
 
   this->Density = this->Resolve(density.Name.empty() ? fallback : density);
   if (this->Density.Name.empty() && density.Name.empty())
   {
-    this->Density = this->Resolve(DefaultDensity(this->Pieces[0].Data, role));
+    ArrayChoice first =
+      this->Pieces.empty() ? ArrayChoice() : DefaultDensity(this->Pieces[0].Data, role);
+    TakeFromFirst(ranks, !this->Pieces.empty(), first.Name, first.OnCells);
+    this->Density = this->Resolve(first);
   }
   if (this->Density.Name.empty())
   {
     throw InvalidInput(role, ": the numeric array \"", density.Name, "\" is missing.");
   }
-  if (const std::size_t left = std::erase_if(this->Pieces,
-        [&](const Piece& piece) { return Find(piece.Data, this->Density) == nullptr; });
+  if (const std::size_t left = SumOver(ranks,
+        std::erase_if(this->Pieces,
+          [&](const Piece& piece) { return Find(piece.Data, this->Density) == nullptr; }));
       left > 0)
   {
     this->Doubts.Warn(Text(role, ": \"", this->Density.Name, "\" is missing from ", left,
@@ -113,6 +121,24 @@ FieldLayout::FieldLayout(
         "Calculator.");
     }
   }
+  if (ranks != nullptr)
+  {
+    this->Outlines = OutlineImages(*ranks, this->Pieces);
+  }
+}
+
+std::vector<Piece> FieldLayout::Images() const
+{
+  std::vector<Piece> images(this->Outlines.size());
+  std::ranges::transform(this->Outlines, images.begin(), &Outline::AsPiece);
+  for (const Piece& piece : this->Pieces)
+  {
+    if (this->View.Ranks == nullptr && piece.Data->IsA("vtkImageData") != 0)
+    {
+      images.push_back({ piece.Data, piece.Block, piece.First });
+    }
+  }
+  return images;
 }
 
 vtkDataSetAttributes* AttributesOf(vtkDataSet* data, bool onCells)

@@ -3,6 +3,7 @@
 
 #include "Convert/DataView.h"
 #include "Convert/FromVtk.h"
+#include "Convert/Outlines.h"
 
 class vtkDataArray;
 class vtkDataSetAttributes;
@@ -24,10 +25,14 @@ struct FieldLayout
   /// The same array on the other kind of element, if only that exists.
   ArrayChoice Resolve(ArrayChoice array) const;
 
+  /// The pieces that are images, on whichever rank. Only their geometry may be read.
+  std::vector<Piece> Images() const;
+
   ViewOptions View;
   ArrayChoice Density;
-  int Dimension = 0;         ///< The highest of the cells. Those of a lower one hold no mass.
-  std::vector<Piece> Pieces; ///< Those that have that dimension, and the density.
+  int Dimension = 0;             ///< The highest of the cells. Those of a lower one hold no mass.
+  std::vector<Piece> Pieces;     ///< Those that have that dimension, and the density.
+  std::vector<Outline> Outlines; ///< Of those that are images, on all ranks if there are any.
   Report Doubts;
 };
 

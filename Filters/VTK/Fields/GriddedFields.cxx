@@ -43,7 +43,7 @@ std::vector<FieldLayout> LayoutsOf(
 double TransportWork(const RegularGrid& grid, double count)
 {
   constexpr LossCost cost{ .Passes = HUGE_VAL, .PairsPerPoint = 2.5e3, .Launches = 4000 };
-  const auto nodes = static_cast<double>(grid.Count());
+  const double nodes = grid.Total();
   return count * cost.Work(nodes, nodes, 3);
 }
 }

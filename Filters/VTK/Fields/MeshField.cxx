@@ -2,6 +2,7 @@
 #include "Fields/MeshField.h"
 
 #include "Base/Error.h"
+#include "Parallel/Pooling.h"
 #include "Sampling/Simplices.h"
 
 #include "vtkDataArray.h"
@@ -207,6 +208,7 @@ Part PartOf(SignedValues signs)
 
 MeshField::MeshField(const FieldLayout& layout, const DensityOptions& options)
   : Role(layout.View.Role)
+  , Ranks(layout.View.Ranks)
   , Density(layout.Density)
   , Dimension(layout.Dimension)
 {
@@ -232,6 +234,9 @@ MeshField::MeshField(const FieldLayout& layout, const DensityOptions& options)
       highest = std::max(highest, value);
     }
   }
+  invalid = SumOver(this->Ranks, invalid);
+  lowest = MinOver(this->Ranks, lowest);
+  highest = MaxOver(this->Ranks, highest);
   if (invalid > 0)
   {
     throw InvalidInput(this->Role, ": ", invalid, " values of \"", this->Density.Name,
@@ -256,7 +261,7 @@ double MeshField::Mass(Part part) const
       mass += part(block.Values[i]) * block.Volumes[i];
     }
   }
-  return static_cast<double>(mass);
+  return SumOver(this->Ranks, static_cast<double>(mass));
 }
 
 void MeshField::RequireMass(SignedValues signs) const

@@ -55,6 +55,7 @@ struct MeshField
   void RequireMass(SignedValues signs) const;
 
   std::string Role;
+  Communicator* Ranks; ///< Those that have the other blocks. The Mass is that of all.
   ArrayChoice Density;
   int Dimension;
   std::vector<Block> Blocks;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Fields/Resample.h"
 
+#include "Fields/GridWindow.h"
+
 #include "vtkDataSetAttributes.h"
 #include "vtkDoubleArray.h"
 #include "vtkIdList.h"
@@ -109,6 +111,21 @@ vtkSmartPointer<vtkDoubleArray> NewValues(vtkDataSet* data, bool onCells, int co
   array->SetNumberOfTuples(onCells ? data->GetNumberOfCells() : data->GetNumberOfPoints());
   return array;
 }
+
+std::vector<double> Fetch(const GridWindow& window, const std::vector<double>& values)
+{
+  return window.Fetch(values);
+}
+
+GridDisplacement Fetch(const GridWindow& window, const GridDisplacement& moves)
+{
+  GridDisplacement fetched;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    fetched[axis] = window.Grid.IsActive(axis) ? window.Fetch(moves[axis]) : std::vector<float>();
+  }
+  return fetched;
+}
 }
 
 std::vector<double> DensityOf(const RegularGrid& grid, GridMass mass)
@@ -151,6 +168,14 @@ template <class Values>
 void AddResampled(Context& host, const WorkingGrid& grid, const Values& values,
   vtkDataObject* output, const ArrayChoice& array, bool isActive)
 {
+  if (grid.Ranks != nullptr)
+  {
+    WorkingGrid around = grid;
+    around.Ranks = nullptr;
+    around.Part = grid.NodesAround(Leaves(output));
+    const Values fetched = Fetch(GridWindow(*grid.Ranks, grid, around.Held()), values);
+    return AddResampled(host, around, fetched, output, array, isActive);
+  }
   for (vtkDataSet* leaf : Leaves(output))
   {
     for (int onCells = 0; onCells <= (array.OnCells ? 1 : 0); ++onCells)

@@ -4,14 +4,18 @@
 #include "Base/Error.h"
 #include "Fields/EndPlanes.h"
 #include "Fields/FieldSolver.h"
+#include "Fields/GridWindow.h"
 
 #include "vtkBoundingBox.h"
+#include "vtkDataSetAttributes.h"
+#include "vtkExtentTranslator.h"
 #include "vtkImageData.h"
 #include "vtkMath.h"
 #include "vtkMatrix3x3.h"
 #include "vtksys/SystemInformation.hxx"
 
 #include <algorithm>
+#include <map>
 
 namespace monge
 {
@@ -49,7 +53,9 @@ std::optional<Frame> FrameOf(vtkDataSet* data)
   return frame;
 }
 
-vtkBoundingBox BoundsIn(const Frame& frame, vtkDataSet* data)
+/// The box around what `map` makes of a data set's points. That is affine.
+template <class Map>
+vtkBoundingBox BoundsOf(vtkDataSet* data, const Map& map)
 {
   vtkBoundingBox bounds;
   const auto add = [&](vtkIdType id)
@@ -58,8 +64,7 @@ vtkBoundingBox BoundsIn(const Frame& frame, vtkDataSet* data)
     data->GetPoint(id, x.data());
     if (IsUsable(x.data(), 3))
     {
-      bounds.AddPoint(
-        vtkMath::Dot(x, frame[0]), vtkMath::Dot(x, frame[1]), vtkMath::Dot(x, frame[2]));
+      bounds.AddPoint(map(x).data());
     }
   };
   if (!HasBoxes(data))
@@ -78,6 +83,14 @@ vtkBoundingBox BoundsIn(const Frame& frame, vtkDataSet* data)
     add(end(0) + points[0] * (end(1) + points[1] * end(2)));
   }
   return bounds;
+}
+
+vtkBoundingBox BoundsIn(const Frame& frame, vtkDataSet* data)
+{
+  return BoundsOf(data,
+    [&](const WorldVector& x) -> WorldVector {
+      return { vtkMath::Dot(x, frame[0]), vtkMath::Dot(x, frame[1]), vtkMath::Dot(x, frame[2]) };
+    });
 }
 
 /// The side of the cubes of which so many fill a box, or its plane or line.
@@ -105,22 +118,70 @@ WorldVector LengthsOf(const vtkBoundingBox& bounds)
   return lengths;
 }
 
-void RequireMemory(const WorldVector& size, std::size_t fields)
+/// Some cells, and the box around them.
+struct CellBlock
 {
-  constexpr double mostNodes = 1e9; // Steps count their items in an int.
+  vtkBoundingBox Bounds;
+  double Cells = 0;
+};
+
+/// Of each piece. A block that is cut up among ranks counts as one, unless it is of images.
+std::vector<CellBlock> CellBlocks(const Frame& frame, const FieldLayout& field)
+{
+  struct Packed
+  {
+    int Block;
+    double Bounds[6];
+    double Cells;
+  };
+  Communicator* ranks = field.View.Ranks;
+  std::vector<Packed> own;
+  for (const Piece& piece : field.Pieces)
+  {
+    const bool joins = ranks != nullptr && piece.Data->IsA("vtkImageData") == 0;
+    const vtkIdType cells = field.Dimension > 0 ? piece.Data->GetNumberOfCells() : piece.Size();
+    vtkUnsignedCharArray* ghosts =
+      joins && field.Dimension > 0 ? piece.Data->GetCellGhostArray() : nullptr;
+    Packed& packed =
+      own.emplace_back(Packed{ joins ? piece.Block : -1, {}, static_cast<double>(cells) });
+    BoundsIn(frame, piece.Data).GetBounds(packed.Bounds);
+    for (vtkIdType cell = 0; ghosts != nullptr && cell < cells; ++cell)
+    {
+      packed.Cells -= HasFlags(ghosts, cell, vtkDataSetAttributes::DUPLICATECELL) ? 1 : 0;
+    }
+  }
+  std::vector<CellBlock> blocks;
+  std::map<int, std::size_t> ofBlock;
+  for (const Packed& piece : Joined(ranks, own))
+  {
+    const std::size_t k =
+      piece.Block < 0 ? blocks.size() : ofBlock.emplace(piece.Block, blocks.size()).first->second;
+    blocks.resize(std::max(blocks.size(), k + 1));
+    blocks[k].Bounds.AddBox(vtkBoundingBox(piece.Bounds));
+    blocks[k].Cells += piece.Cells;
+  }
+  return blocks;
+}
+
+void RequireMemory(const WorldVector& size, std::size_t fields, Communicator* ranks)
+{
+  const double slabs = std::min<double>(ranks != nullptr ? ranks->Size : 1, std::ranges::max(size));
+  const double mostNodes = 1e9 * slabs; // Steps count their items in an int.
   constexpr double bytesPerField = 32;
   const double nodes = size[0] * size[1] * size[2];
   const double needed =
     FieldSolver::BytesFor(nodes) + bytesPerField * nodes * (static_cast<double>(fields) - 2);
-  const double memory =
-    1024 * static_cast<double>(vtksys::SystemInformation().GetHostMemoryAvailable());
+  const double memory = ranks != nullptr
+    ? ranks->Memory * slabs
+    : 1024 * static_cast<double>(vtksys::SystemInformation().GetHostMemoryAvailable());
   if (!(nodes <= mostNodes && needed <= memory))
   {
     const double shrink = std::min(memory / needed, mostNodes / nodes);
     const auto axes =
       static_cast<double>(std::ranges::count_if(size, [](double n) { return n > 2; }));
     throw InvalidInput("A grid of ", size[0], " x ", size[1], " x ", size[2], " needs ",
-      std::ceil(needed / 1e9), " GB of memory, and this machine has ", std::floor(memory / 1e9),
+      std::ceil(needed / 1e9), " GB of memory, and ",
+      ranks != nullptr ? "the ranks have " : "this machine has ", std::floor(memory / 1e9),
       ". Set Resolution to ", std::floor(0.9 * std::ranges::max(size) * std::pow(shrink, 1 / axes)),
       " or less.");
   }
@@ -128,23 +189,30 @@ void RequireMemory(const WorldVector& size, std::size_t fields)
 }
 
 WorkingGrid::WorkingGrid(const std::vector<FieldLayout>& fields, const GridOptions& options)
+  : Ranks(fields[0].View.Ranks)
 {
-  std::vector<const Piece*> pieces;
-  std::optional<Frame> frame;
+  std::vector<Piece> images;
+  std::size_t count = 0;
   for (const FieldLayout& field : fields)
   {
-    for (const Piece& piece : field.Pieces)
-    {
-      pieces.push_back(&piece);
-      frame = frame ? frame : FrameOf(piece.Data);
-    }
+    std::ranges::move(field.Images(), std::back_inserter(images));
+    count += field.Pieces.size();
   }
+  std::vector<const Piece*> pieces;
+  std::optional<Frame> frame;
+  for (const Piece& piece : images)
+  {
+    pieces.push_back(&piece);
+    frame = frame ? frame : FrameOf(piece.Data);
+  }
+  const bool areImages = SumOver(this->Ranks, count) == images.size();
   this->Directions = frame.value_or(this->Directions);
   this->Periodic = options.Periodic;
   this->OnCells = fields[0].Density.OnCells;
   const bool areAlike = std::ranges::all_of(
     fields, [&](const FieldLayout& field) { return field.Density.OnCells == this->OnCells; });
-  const std::optional<GridExtent> lattice = frame && areAlike ? CommonExtent(pieces) : std::nullopt;
+  const std::optional<GridExtent> lattice =
+    frame && areImages && areAlike ? CommonExtent(pieces) : std::nullopt;
 
   std::array<double, 3> periods = options.Period;
   for (std::size_t axis = 0; axis < 3; ++axis)
@@ -159,7 +227,8 @@ WorkingGrid::WorkingGrid(const std::vector<FieldLayout>& fields, const GridOptio
       periods[axis] = periods[axis] > 0 ? periods[axis] : (cells + this->HasGap[axis]) * cell;
     }
   }
-  this->IsNative = lattice && options.Resolution == 0 && this->Adopt(fields, *lattice, periods);
+  this->IsNative = lattice && options.Resolution == 0 &&
+    this->Adopt(vtkImageData::SafeDownCast(pieces[0]->Data), fields.size(), *lattice, periods);
   if (!this->IsNative)
   {
     this->Cover(fields, options.Resolution, periods);
@@ -169,16 +238,16 @@ WorkingGrid::WorkingGrid(const std::vector<FieldLayout>& fields, const GridOptio
   {
     this->Periodic[axis] = this->Periodic[axis] && this->IsActive(axis);
   }
-  if (this->Count() < 2)
+  if (this->Total() < 2)
   {
     throw InvalidInput(fields[0].View.Role, " has a single point or cell, so nothing can move.");
   }
+  static_cast<RegularGrid&>(*this) = SlabOf(this->Ranks, *this);
 }
 
-bool WorkingGrid::Adopt(const std::vector<FieldLayout>& fields, const GridExtent& extent,
+bool WorkingGrid::Adopt(vtkImageData* image, std::size_t fields, const GridExtent& extent,
   const std::array<double, 3>& periods)
 {
-  auto* image = vtkImageData::SafeDownCast(fields[0].Pieces[0].Data);
   image->GetOrigin(this->Origin.data());
   image->GetSpacing(this->Steps.data());
   this->Extent = extent;
@@ -199,7 +268,7 @@ bool WorkingGrid::Adopt(const std::vector<FieldLayout>& fields, const GridExtent
       }
     }
   }
-  RequireMemory(size, fields.size());
+  RequireMemory(size, fields, this->Ranks);
   std::ranges::transform(size, this->Size.begin(), [](double n) { return static_cast<int>(n); });
   return true;
 }
@@ -211,11 +280,9 @@ void WorkingGrid::Cover(
   double side = HUGE_VAL;
   for (const FieldLayout& field : fields)
   {
-    for (const Piece& piece : field.Pieces)
+    for (const auto& [own, cells] : CellBlocks(this->Directions, field))
     {
-      const vtkBoundingBox own = BoundsIn(this->Directions, piece.Data);
-      const vtkIdType cells = field.Dimension > 0 ? piece.Data->GetNumberOfCells() : piece.Size();
-      const double typical = SideFor(LengthsOf(own), static_cast<double>(cells));
+      const double typical = SideFor(LengthsOf(own), cells);
       side = typical > 0 ? std::min(side, typical) : side;
       bounds.AddBox(own);
     }
@@ -253,7 +320,7 @@ void WorkingGrid::Cover(
       this->Origin[d] += bounds.GetMinPoint()[axis] * this->Directions[axis][d];
     }
   }
-  RequireMemory(size, fields.size());
+  RequireMemory(size, fields.size(), this->Ranks);
   for (std::size_t axis = 0; axis < 3; ++axis)
   {
     this->Size[axis] = static_cast<int>(size[axis]);
@@ -296,11 +363,41 @@ void WorkingGrid::Shape(vtkImageData* image) const
 {
   const Frame& axes = this->Directions;
   GridExtent extent = this->Extent;
+  if (GridExtent whole = extent; this->Ranks != nullptr)
+  {
+    vtkNew<vtkExtentTranslator>()->PieceToExtentThreadSafe(this->Ranks->Rank, this->Ranks->Size, 0,
+      whole.data(), extent.data(), vtkExtentTranslator::BLOCK_MODE, 0);
+  }
   image->SetExtent(extent.data());
   image->SetOrigin(this->Origin.data());
   image->SetSpacing(this->Steps.data());
   image->SetDirectionMatrix(axes[0][0], axes[1][0], axes[2][0], axes[0][1], axes[1][1], axes[2][1],
     axes[0][2], axes[1][2], axes[2][2]);
+}
+
+NodeBox WorkingGrid::NodesAround(const std::vector<vtkDataSet*>& meshes) const
+{
+  vtkBoundingBox bounds;
+  for (vtkDataSet* mesh : meshes)
+  {
+    bounds.AddBox(BoundsOf(mesh, [&](const WorldVector& x) { return this->Place(x.data()); }));
+  }
+  NodeBox box;
+  for (int axis = 0; axis < 3 && bounds.IsValid() != 0; ++axis)
+  {
+    const double size = this->Size[axis];
+    double first = std::floor(bounds.GetMinPoint()[axis]) - 1;
+    double last = std::ceil(bounds.GetMaxPoint()[axis]) + 1;
+    if (!this->Periodic[axis])
+    {
+      first = std::clamp(first, 0.0, size - 1);
+      last = std::clamp(last, 0.0, size - 1);
+    }
+    const bool isWhole = last - first + 1 >= size || (this->HasGap[axis] && !this->IsNative);
+    box.First[axis] = isWhole ? 0 : static_cast<int>(first - size * std::floor(first / size));
+    box.Size[axis] = static_cast<int>(isWhole ? size : last - first + 1);
+  }
+  return box;
 }
 
 void WorkingGrid::Describe(Report& report) const

@@ -1,17 +1,28 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Parallel/ControllerCommunicator.h"
 
-#include "Base/Error.h"
+#include "Compute/Cpu/Signature.h"
+#include "Parallel/Pooling.h"
 
 #include "vtkMultiProcessController.h"
 
 #include <vtksys/SystemInformation.hxx>
 
-#include <algorithm>
-#include <numeric>
-
 namespace monge
 {
+namespace
+{
+constexpr int MessageTag = 17460;
+
+void Check(int status)
+{
+  if (status == 0)
+  {
+    throw std::runtime_error("The ranks could not exchange data.");
+  }
+}
+}
+
 ControllerCommunicator::ControllerCommunicator(vtkMultiProcessController* controller)
   : Communicator(controller->GetLocalProcessId(), controller->GetNumberOfProcesses())
   , Controller(controller)
@@ -25,26 +36,38 @@ ControllerCommunicator::ControllerCommunicator(vtkMultiProcessController* contro
       const std::string_view own = names[this->Rank];
       this->PlaceOnMachine = std::count(names.begin(), names.begin() + this->Rank, own);
       this->RanksOnMachine = std::count(names.begin(), names.end(), own);
+      this->Memory = 1024 *
+        MinOver(this,
+          static_cast<double>(std::min(machine.GetHostMemoryAvailable() / this->RanksOnMachine,
+            machine.GetProcMemoryAvailable())));
+
+      // Makers differ in their approximate instructions, and matrix products follow the caches.
+      machine.RunCPUCheck();
+      const std::vector<std::size_t> kinds =
+        OfEach(this, std::hash<std::string>()(machine.GetModelName() + cpu::ArithmeticSignature()));
+      this->RoundAlike = std::ranges::count(kinds, kinds[0]) == this->Size;
     });
 }
 
 ControllerCommunicator::~ControllerCommunicator() = default;
 
-void ControllerCommunicator::Exchange(
+void ControllerCommunicator::Gather(
   const char* mine, char* all, const std::vector<std::size_t>& sizes)
 {
   std::vector<vtkIdType> lengths(sizes.begin(), sizes.end());
   std::vector<vtkIdType> offsets(sizes.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), vtkIdType{ 0 });
-  if (offsets.back() + lengths.back() > VTK_INT_MAX)
-  {
-    throw InvalidInput("The ranks would exchange ", offsets.back() + lengths.back(),
-      " bytes at once, but MPI's limit is 2 GB. Use fewer points, or pass fewer arrays.");
-  }
-  if (this->Controller->AllGatherV(
-        mine, all, lengths[this->Rank], lengths.data(), offsets.data()) == 0)
-  {
-    throw std::runtime_error("The ranks could not exchange data.");
-  }
+  Check(
+    this->Controller->AllGatherV(mine, all, lengths[this->Rank], lengths.data(), offsets.data()));
+}
+
+void ControllerCommunicator::Send(int rank, std::string_view bytes)
+{
+  Check(this->Controller->Send(bytes.data(), std::ssize(bytes), rank, MessageTag));
+}
+
+void ControllerCommunicator::Receive(int rank, std::span<char> bytes)
+{
+  Check(this->Controller->Receive(bytes.data(), std::ssize(bytes), rank, MessageTag));
 }
 }

@@ -11,16 +11,17 @@ namespace monge
 class DistributedCall
 {
 public:
-  /// All ranks must construct it together.
-  DistributedCall(Communicator& communicator, const Call::Connections& inputs);
+  /// All ranks must construct it together. `arrays` are those that the filter reads, by port.
+  DistributedCall(Communicator& communicator, const Call::Connections& inputs,
+    const std::vector<ArrayNames>& arrays);
 
   /// Each rank keeps its own points of an output that has an Origin. Any other is on rank 0, with
-  /// its field data on all.
+  /// its field data on all. Ranks that do not round alike take the first one's results.
   void Run(Call& call, const std::function<void(Call&)>& execute,
     const std::vector<OutputPort>& outputs) const;
 
 private:
-  bool IsRoot;
+  Communicator& Ranks;
   std::vector<std::vector<GatheredInput>> Inputs;
 };
 }

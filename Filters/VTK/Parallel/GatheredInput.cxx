@@ -3,9 +3,10 @@
 
 #include "Convert/FromVtk.h"
 #include "Convert/ToVtk.h"
-#include "Parallel/Archive.h"
+#include "Parallel/Pooling.h"
 #include "Parallel/Serialization.h"
 
+#include "vtkCellData.h"
 #include "vtkDataSet.h"
 #include "vtkInformation.h"
 #include "vtkMultiBlockDataSet.h"
@@ -32,7 +33,51 @@ std::vector<vtkDataObject*> PiecesOf(const NamedBlock& block, vtkDataObject* inp
   return hasRows ? std::vector{ input } : std::vector<vtkDataObject*>(leaves.begin(), leaves.end());
 }
 
-std::string Pack(vtkDataObject* input)
+vtkSmartPointer<vtkDataObject> WithOnly(vtkDataObject* piece, const ArrayNames& names)
+{
+  if (!names || piece->IsA("vtkDataSet") == 0)
+  {
+    return piece;
+  }
+  const auto copy = vtk::TakeSmartPointer(piece->NewInstance());
+  copy->ShallowCopy(piece);
+  for (const int kind : { vtkDataObject::POINT, vtkDataObject::CELL })
+  {
+    vtkDataSetAttributes* arrays = copy->GetAttributes(kind);
+    for (int k = arrays->GetNumberOfArrays(); k-- > 0;)
+    {
+      vtkAbstractArray* array = arrays->GetAbstractArray(k);
+      const std::string name = array->GetName() != nullptr ? array->GetName() : "";
+      if (array != arrays->GetNormals() && array != arrays->GetGlobalIds() && name != "FiberId" &&
+        name != vtkDataSetAttributes::GhostArrayName() && std::ranges::count(*names, name) == 0)
+      {
+        arrays->RemoveArray(k);
+      }
+    }
+  }
+  return copy;
+}
+
+void RequireRoom(Communicator& ranks, vtkDataObject* input, const ArrayNames& arrays)
+{
+  // A piece is held packed and unpacked, and the least of the filters takes this for each point.
+  constexpr double copies = 3;
+  constexpr double bytesPerPoint = 100;
+  double bytes = 0;
+  for (const NamedBlock& block : Blocks(input))
+  {
+    for (vtkDataObject* piece : PiecesOf(block, input))
+    {
+      bytes += copies * 1024 * static_cast<double>(WithOnly(piece, arrays)->GetActualMemorySize()) +
+        bytesPerPoint * static_cast<double>(piece->GetNumberOfElements(vtkDataObject::POINT));
+    }
+  }
+  ranks.RequireRoom(SumOver(&ranks, bytes),
+    "This filter takes its whole input to every rank, which",
+    "Run fewer ranks on each machine, or thin the input with Mask Points or Pass Arrays.");
+}
+
+std::string Pack(vtkDataObject* input, const ArrayNames& arrays)
 {
   Archive archive;
   std::vector<NamedBlock> blocks = Blocks(input);
@@ -45,7 +90,7 @@ std::string Pack(vtkDataObject* input)
     archive(block.Name);
     for (vtkDataObject* piece : PiecesOf(block, input))
     {
-      std::string bytes = ToBytes(piece);
+      std::string bytes = ToBytes(WithOnly(piece, arrays));
       archive(bytes);
     }
   }
@@ -94,11 +139,13 @@ vtkSmartPointer<vtkDataObject> JoinTables(const SplitBlock& block)
 }
 }
 
-GatheredInput::GatheredInput(Communicator& communicator, vtkDataObject* own)
+GatheredInput::GatheredInput(
+  Communicator& communicator, vtkDataObject* own, const ArrayNames& arrays)
   : Own(own)
 {
+  RequireRoom(communicator, own, arrays);
   std::vector<SplitBlock> blocks;
-  const Communicator::Gathered packed = communicator.AllGather(Pack(own));
+  const Communicator::Gathered packed = communicator.AllGather(Pack(own, arrays));
   for (int rank = 0; rank < communicator.Size; ++rank)
   {
     Unpack(packed.Parts[rank], rank == communicator.Rank ? Leaves(own) : std::vector<vtkDataSet*>(),

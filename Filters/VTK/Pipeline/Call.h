@@ -24,10 +24,11 @@ struct Call
   bool SkipInvalid = false;
   std::vector<std::vector<double>> InputTimes; ///< The Reads of the filter's TimePlan.
   std::optional<double> Now;                   ///< The time asked for.
+  Communicator* Ranks = nullptr; ///< Those that have the other pieces, unless the inputs are whole.
 
   ViewOptions View(std::string role) const
   {
-    return { .Role = std::move(role), .SkipInvalid = this->SkipInvalid };
+    return { .Role = std::move(role), .SkipInvalid = this->SkipInvalid, .Ranks = this->Ranks };
   }
 
   /// Null if an optional port is not connected.

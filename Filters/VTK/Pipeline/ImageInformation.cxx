@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Pipeline/ImageInformation.h"
 
+#include "Parallel/Pooling.h"
+
 #include "vtkImageData.h"
 #include "vtkInformation.h"
 #include "vtkMatrix3x3.h"
@@ -10,9 +12,17 @@ namespace monge
 {
 using Pipeline = vtkStreamingDemandDrivenPipeline;
 
-void DescribeImage(vtkImageData* image, vtkInformation* output)
+void DescribeImage(vtkImageData* image, vtkInformation* output, Communicator* ranks)
 {
-  output->Set(Pipeline::WHOLE_EXTENT(), image->GetExtent(), 6);
+  std::array<int, 6> whole{};
+  image->GetExtent(whole.data());
+  const bool has = image->GetNumberOfPoints() > 0;
+  for (int k = 0; ranks != nullptr && k < 6; k += 2)
+  {
+    whole[k] = MinOver(ranks, has ? whole[k] : VTK_INT_MAX);
+    whole[k + 1] = MaxOver(ranks, has ? whole[k + 1] : VTK_INT_MIN);
+  }
+  output->Set(Pipeline::WHOLE_EXTENT(), whole.data(), 6);
   output->Set(vtkDataObject::ORIGIN(), image->GetOrigin(), 3);
   output->Set(vtkDataObject::SPACING(), image->GetSpacing(), 3);
   output->Set(vtkDataObject::DIRECTION(), image->GetDirectionMatrix()->GetData(), 9);

@@ -8,8 +8,10 @@ class vtkInformation;
 
 namespace monge
 {
+class Communicator;
+
 /// Publishes the extent and the geometry.
-void DescribeImage(vtkImageData* image, vtkInformation* output);
+void DescribeImage(vtkImageData* image, vtkInformation* output, Communicator* ranks = nullptr);
 
 /// Says that the request has been met, even on a rank that holds none of the image. That rank alone
 /// would otherwise run the filter again.

@@ -155,6 +155,7 @@ struct SampledSquaredError
   const int* Picked;
   const double* Weights;
   const double* Chances;
+  int Picks; ///< On all ranks.
 
   MONGE_DEVICE void operator()(int k, Totals& totals) const
   {
@@ -162,8 +163,8 @@ struct SampledSquaredError
     this->Rough.At(i,
       [&](int d, double v)
       {
-        totals.Sum[0] += this->Weights[i] * Square(v - this->Exact.Axis(d)[k]) /
-          (this->Exact.Count * this->Chances[i]);
+        totals.Sum[0] +=
+          this->Weights[i] * Square(v - this->Exact.Axis(d)[k]) / (this->Picks * this->Chances[i]);
       });
   }
 };

@@ -61,18 +61,18 @@ struct TakeSurvey
   }
 };
 
-/// The weighted sums of up to three axes' offsets from one of the points.
+/// The weighted sums of up to three axes' offsets from an Origin.
 struct FirstMoments
 {
   using Result = Totals;
   MeasureView Of;
-  int Origin;
+  const double* Origin;
   int FirstAxis;
 
   MONGE_DEVICE void operator()(int i, Totals& totals) const
   {
     const double* x = this->Of.Point(i) + this->FirstAxis;
-    const double* origin = this->Of.Point(this->Origin) + this->FirstAxis;
+    const double* origin = this->Origin + this->FirstAxis;
     for (int d = 0; d < 3; ++d)
     {
       totals.Sum[d] +=

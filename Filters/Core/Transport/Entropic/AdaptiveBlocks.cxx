@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/AdaptiveBlocks.h"
 
+#include "Parallel/Pooling.h"
+
 namespace monge
 {
 namespace
@@ -8,6 +10,21 @@ namespace
 double FirstSum(const Totals& totals)
 {
   return totals.Sum[0];
+}
+
+/// This rank's part of an allowance that the least errors of all ranks use up. Its own are sorted.
+double OwnAllowance(Communicator& ranks, const std::vector<double>& own, double allowance)
+{
+  std::vector<double> all = Joined(&ranks, own);
+  std::ranges::sort(all);
+  const auto passes =
+    std::ranges::find_if(all, [&](double error) { return (allowance -= error) < 0; });
+  if (passes == all.end())
+  {
+    return HUGE_VAL;
+  }
+  const auto kept = std::ranges::find_if(own, [&](double error) { return error >= *passes; });
+  return std::accumulate(own.begin(), kept, *passes / 2);
 }
 }
 
@@ -38,6 +55,8 @@ void AdaptiveBlocks::Adopt(std::shared_ptr<const Blocks> finer)
 Later<double> AdaptiveBlocks::Compare(const SharedVector& before, const SharedVector& after)
 {
   const Sites& sites = *this->StandIns();
+  const Context::Scope scope(
+    sites.Device.Host(), this->Now->IsExact() ? sites.Held : Holding::Spread);
   return sites.Device
     .Reduce(this->Now->IsExact() ? sites.Size() : this->Errors.Size(),
       op::CompareVelocities{ this->View(), sites.ViewOf(before), sites.ViewOf(after) })
@@ -83,6 +102,10 @@ bool AdaptiveBlocks::Refine(Backend& backend, double allowance)
   backend.Each(count, op::ErrorKeys{ this->View(), keys.Data(), order.Data() });
   backend.Sort(keys, order, op::ErrorKeys::Bits);
   backend.Each(count, op::SortedErrors{ this->View(), order.Data(), errors.Data() });
+  if (Communicator* ranks = backend.Host().Holders())
+  {
+    allowance = OwnAllowance(*ranks, backend.Download(errors), allowance);
+  }
   backend.Accumulate(errors);
   const bool any =
     backend

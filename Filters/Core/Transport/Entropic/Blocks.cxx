@@ -2,6 +2,7 @@
 #include "Transport/Entropic/Blocks.h"
 
 #include "Compute/Steps/Vectors.h"
+#include "Parallel/Pooling.h"
 #include "Spatial/VoxelGrid.h"
 
 namespace monge
@@ -21,11 +22,12 @@ Blocks::Blocks(Backend& backend, SharedSites points, double width)
   : Source(std::move(points))
   , Proxies(this->Source)
 {
-  const double light = LightShare * this->Source->Mass / this->Source->Size();
+  const double light = LightShare * this->Source->Mass / this->Source->Total;
   const int coarsenings = this->Source->LeastWeight() < light ? LightLevels : 0;
   width = std::ldexp(width, coarsenings);
   std::optional<VoxelGrid> grid = Voxelize(*this->Source, width);
-  if (!grid || *grid->Count > WorthwhileShare * this->Source->Size())
+  if (!grid ||
+    SumOver<double>(backend.Host().Holders(), *grid->Count) > WorthwhileShare * this->Source->Total)
   {
     return;
   }
@@ -81,7 +83,7 @@ void Blocks::MakeStandIns(Backend& backend)
   const Totals totals = *backend.Reduce(
     blocks, op::JudgeStandIns{ this->List.Data(), this->Starts.Data(), WorthwhileShare });
   const auto [count, pairsSaved, inexact] = totals.Sum;
-  if (count > WorthwhileShare * points.Size() && pairsSaved < points.Size())
+  if (count > WorthwhileShare * points.Total && pairsSaved < points.Total)
   {
     this->List = {};
     this->Order = {};
@@ -89,15 +91,17 @@ void Blocks::MakeStandIns(Backend& backend)
   }
 
   this->Inexact = static_cast<int>(inexact);
-  this->Places = backend.Allocate<int>(static_cast<std::size_t>(count));
-  Vector weights = backend.Allocate(this->Places.Size());
-  Vector positions = backend.Allocate(weights.Size() * points.Dimension());
   backend.Scan(this->Starts);
+  Vector weights = backend.Allocate(
+    points.IsSpread() ? *backend.Fetch(this->Starts.Data() + blocks) : static_cast<int>(count));
+  Vector positions = backend.Allocate(weights.Size() * points.Dimension());
+  this->FirstStandIn = Portion(backend.Host().Holders(), weights.Size()).First;
   backend.Each(blocks,
     op::PackStandIns{
       made.Data(), this->Starts.Data(), points.Dimension(), positions.Data(), weights.Data() });
-  this->Proxies = std::make_shared<Sites>(backend,
-    ResidentMeasure{ std::move(positions), std::move(weights), points.Dimension(), points.Mass });
+  this->Proxies = WholeSites(
+    backend, { std::move(positions), std::move(weights), points.Dimension(), points.Mass });
+  this->Places = backend.Allocate<int>(this->Proxies->Size());
   backend.Each(this->Places.Size(), op::Invert{ this->Places.Data(), this->Proxies->Order.Data() });
 }
 }

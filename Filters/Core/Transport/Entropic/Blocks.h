@@ -12,6 +12,8 @@ namespace monge
 /// sites are the parts' centroids, spread out until they have the covariance of the points; on an
 /// even cloud that is Gauss's rule. Plain centroids lose variance, which costs an error of second
 /// order in the width. Clouds share their grid, so the errors of close clouds also cancel.
+///
+/// Of points that are Spread, each rank has the blocks of its own, and all the stand-ins.
 class Blocks
 {
 public:
@@ -22,7 +24,13 @@ public:
   /// With each block b split `times[b]` times into its octants, or once if that is null.
   Blocks Split(Backend& backend, const int* times = nullptr) const;
 
-  const SharedSites& StandIns() const { return this->Proxies; }
+  const SharedSites& StandIns() const
+  {
+    return this->IsExact() && this->Source->IsSpread() ? this->Source->Gathered() : this->Proxies;
+  }
+
+  /// Whether those are some sites. It gathers nothing.
+  bool AreStandIns(const Sites& sites) const { return this->Proxies->AreAll(sites); }
 
   /// The stand-ins are the points, and there are no blocks.
   bool IsExact() const { return this->Proxies == this->Source; }
@@ -36,7 +44,10 @@ public:
   }
 
   /// The stand-ins of each block, numbered as their tree does.
-  op::Groups StandInsByBlock() const { return { this->Places.Data(), this->Starts.Data() }; }
+  op::Groups StandInsByBlock() const
+  {
+    return { this->Places.Data() + this->FirstStandIn, this->Starts.Data() };
+  }
 
   Buffer<op::Block> List;
 
@@ -50,6 +61,7 @@ private:
   Buffer<int> Order;
   Buffer<int> Starts;
   Buffer<int> Places;
+  std::int64_t FirstStandIn = 0; ///< Of this rank's.
   int Inexact = 0;
 
   SharedSites Source;

@@ -2,6 +2,7 @@
 #include "Transport/Entropic/BrickRegion.h"
 
 #include "Compute/GridJob.h"
+#include "Parallel/Pooling.h"
 
 #include <algorithm>
 #include <map>
@@ -31,6 +32,7 @@ struct Census
   double Count = 0; ///< The mean of the two clouds'.
   double Cost = 0;  ///< Of its rows' pairs.
   bool Moves = false;
+  bool IsOwn = false;
   double Low = HUGE_VAL; ///< Of the potential.
   double High = -HUGE_VAL;
 };
@@ -66,13 +68,19 @@ std::map<Cell, Census> TakeCensus(const Sites& x, const Sites& y, double width, 
   std::map<Cell, Census> cubes;
   for (const Cubes& side : { Cubes(x, width), Cubes(y, width) })
   {
-    if (side.List->empty())
+    const std::vector<op::Voxel> all =
+      Joined(x.IsSpread() ? x.Device.Host().Holders() : nullptr, *side.List);
+    if (all.empty())
     {
       return {};
     }
-    for (const op::Voxel& voxel : *side.List)
+    for (const op::Voxel& voxel : all)
     {
       cubes[CellOf(voxel)].Count += voxel.Members.Size() / 2.0;
+    }
+    for (const op::Voxel& voxel : *side.List)
+    {
+      cubes[CellOf(voxel)].IsOwn = true;
     }
   }
   const int depth = x.Dimension() == 3 ? 1 : 0;
@@ -119,7 +127,7 @@ double GridSpacing(double blur, double tolerance)
 
 double LeastGridCost(const Sites& x, const Sites& y)
 {
-  return PointCost * (x.Size() + y.Size()) / 2;
+  return PointCost * (x.Total + y.Total) / 2;
 }
 
 BrickRegion ChooseRegion(const Sites& x, const Sites& y, const Coupling& rough,
@@ -140,6 +148,7 @@ BrickRegion ChooseRegion(const Sites& x, const Sites& y, const Coupling& rough,
 
   BrickRegion region{ .Spacing = spacing, .Cost = 0 };
   Census range;
+  bool isEmpty = true;
   const double brickCost = BrickCost[x.Dimension() - 2] * UsualSpacing * blur / spacing;
   for (const auto& [cell, census] : cubes)
   {
@@ -150,11 +159,12 @@ BrickRegion ChooseRegion(const Sites& x, const Sites& y, const Coupling& rough,
       continue;
     }
     region.Cost += onGrid;
-    region.Bricks.push_back(cell);
+    isEmpty = false;
+    region.Bricks.insert(region.Bricks.end(), census.IsOwn ? 1 : 0, cell);
     range.Low = std::min(range.Low, census.Low);
     range.High = std::max(range.High, census.High);
   }
-  return region.Bricks.empty() || range.High - range.Low > WidestPotential * regularization.Epsilon
+  return isEmpty || range.High - range.Low > WidestPotential * regularization.Epsilon
     ? BrickRegion()
     : region;
 }

@@ -10,9 +10,9 @@ namespace monge
 /// crowded, and in which no mass moves over a few blurs. Costs are of one soft-minimum, in pairs.
 struct BrickRegion
 {
-  double Spacing = 0; ///< Of the grid's nodes.
-  std::vector<Cell> Bricks;
-  double Cost = HUGE_VAL; ///< With the pairs that stay off the grid.
+  double Spacing = 0;       ///< Of the grid's nodes.
+  std::vector<Cell> Bricks; ///< Those in which this rank has points.
+  double Cost = HUGE_VAL;   ///< With the pairs that stay off the grid.
 };
 
 /// The spacing at which the grid's error in the velocity is well within what `tolerance` promises.

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/CellHessian.h"
 
+#include "Compute/HostAccess.h"
+#include "Parallel/Pooling.h"
+
 namespace monge
 {
 namespace
@@ -21,7 +24,8 @@ Cells Lump(const CellHessian::Side& side, double blur)
 
 SharedVector MeanSlopes(const Cells& cells, const CellHessian::Side& side)
 {
-  return cells.Means(side.Slopes.Data(), side.Points.ViewOf(side.Slopes).Dimension);
+  return cells.Means(side.Slopes.Data(),
+    MaxOver(side.Points.Device.Host().Holders(), side.Points.ViewOf(side.Slopes).Dimension));
 }
 }
 
@@ -32,9 +36,18 @@ CellHessian::CellHessian(
   , RowCells(Lump(rows, std::sqrt(regularization.Epsilon)))
   , ColumnCells(Lump(columns, std::sqrt(regularization.Epsilon)))
   , CellOf(this->ColumnCells.CellOfEach())
-  , Coarse(backend, *this->RowCells.Centroids, *this->ColumnCells.Centroids,
-      MeanSlopes(this->RowCells, rows), MeanSlopes(this->ColumnCells, columns), regularization)
 {
+  const SharedVector rowSlopes = MeanSlopes(this->RowCells, rows);
+  this->Coarse =
+    std::make_unique<PlanHessian>(backend, *this->RowCells.Centroids, *this->ColumnCells.Centroids,
+      rowSlopes, MeanSlopes(this->ColumnCells, columns), regularization);
+}
+
+void CellHessian::Refit(const Iterate& at)
+{
+  const Iterate onCells = this->Restrict(at);
+  const Context::Scope scope(this->Device.Host(), Holding::Whole);
+  this->Coarse->Refit(onCells);
 }
 
 Iterate CellHessian::Restrict(const Iterate& at) const
@@ -54,7 +67,17 @@ void CellHessian::Precondition(const Iterate& at, Vector& gradient)
 {
   const Vector sums = this->ColumnCells.Sums(gradient);
   Vector onCells = this->Device.Copy(sums);
-  this->Coarse.Precondition(this->Restrict(at), onCells);
+  {
+    const Iterate coarse = this->Restrict(at);
+    const Context::Scope scope(this->Device.Host(), Holding::Whole);
+    this->Coarse->Precondition(coarse, onCells);
+  }
+  if (Communicator* ranks = this->Device.Host().Unlike())
+  {
+    std::vector<double> agreed = this->Device.Download(onCells);
+    TakeFromFirst(ranks, true, agreed);
+    onCells = Adopt(this->Device, std::move(agreed));
+  }
   op::StepWithinCells step = this->WithinCells(at, gradient, sums);
   step.CellSteps = onCells.Data();
   step.Out = gradient.Data();
@@ -67,11 +90,13 @@ Later<Shortfall> CellHessian::Estimate(const Iterate& at)
   onCells.Gradient = this->ColumnCells.Sums(at.Gradient);
   const Later<Totals> within =
     this->Device.Reduce(at.Gradient.Size(), this->WithinCells(at, at.Gradient, onCells.Gradient));
-  return this->Coarse.Estimate(onCells).Then(
-    [within](const Shortfall& coarse)
-    {
-      const double energy = std::abs(within->Sum[0]);
-      return Shortfall{ coarse.Value + energy / 2, coarse.SquaredVelocity + energy };
-    });
+  const Context::Scope scope(this->Device.Host(), Holding::Whole);
+  return Agreed(this->Device.Host(), this->Coarse->Estimate(onCells))
+    .Then(
+      [within](const Shortfall& coarse)
+      {
+        const double energy = std::abs(within->Sum[0]);
+        return Shortfall{ coarse.Value + energy / 2, coarse.SquaredVelocity + energy };
+      });
 }
 }

@@ -7,7 +7,7 @@
 namespace monge
 {
 /// For clouds too dense to sample their plan: the PlanHessian between cells about a blur wide.
-/// Within a cell, a Sinkhorn step is already a Newton step.
+/// Within a cell, a Sinkhorn step is already a Newton step. Ranks hold the cells Whole.
 class CellHessian final : public HessianModel
 {
 public:
@@ -21,7 +21,7 @@ public:
   CellHessian(
     Backend& backend, const Side& rows, const Side& columns, const Regularization& regularization);
 
-  void Refit(const Iterate& at) override { this->Coarse.Refit(this->Restrict(at)); }
+  void Refit(const Iterate& at) override;
   void Precondition(const Iterate& at, Vector& gradient) override;
   Later<Shortfall> Estimate(const Iterate& at) override;
 
@@ -35,6 +35,6 @@ private:
   Cells RowCells;
   Cells ColumnCells;
   Buffer<int> CellOf; ///< Of the columns.
-  PlanHessian Coarse;
+  std::unique_ptr<PlanHessian> Coarse;
 };
 }

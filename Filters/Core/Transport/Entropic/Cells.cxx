@@ -2,6 +2,7 @@
 #include "Transport/Entropic/Cells.h"
 
 #include "Compute/Steps/Vectors.h"
+#include "Parallel/Pooling.h"
 
 namespace monge
 {
@@ -16,18 +17,27 @@ Cells::Cells(const Sites& sites, VoxelGrid grid)
   device.Each(count,
     op::Lump{ this->Grid.Groups(), nullptr, count, sites.View(), sites.Weights.Data(),
       positions.Data(), masses.Data() });
-  this->Centroids = std::make_shared<Sites>(device,
-    ResidentMeasure{ std::move(positions), std::move(masses), sites.Dimension(), sites.Mass });
+  this->Centroids =
+    WholeSites(device, { std::move(positions), std::move(masses), sites.Dimension(), sites.Mass });
+  if (sites.IsSpread())
+  {
+    this->First = Portion(device.Host().Holders(), count).First;
+    std::vector<int> own(count);
+    std::iota(own.begin(), own.end(), 0);
+    this->Own = device.Upload(own);
+  }
 }
 
 Vector Cells::Lump(const double* values, int axes, const double* weights) const
 {
-  const int count = this->Centroids->Size();
+  const bool isSpread = this->Source.IsSpread();
+  const int count = *this->Grid.Count;
   Vector lumped = this->Source.Device.Allocate(static_cast<std::size_t>(count) * axes);
   this->Source.Device.Each(axes > 0 ? count : 0,
-    op::Lump{ this->Grid.Groups(), this->Centroids->Order.Data(), count,
+    op::Lump{ this->Grid.Groups(), (isSpread ? this->Own : this->Centroids->Order).Data(), count,
       { values, this->Source.Size(), axes }, weights, lumped.Data(), nullptr });
-  return lumped;
+  return isSpread ? GatherValues(*this->Centroids, { lumped.Data(), count, axes })
+                  : std::move(lumped);
 }
 
 Buffer<int> Cells::CellOfEach() const
@@ -37,8 +47,8 @@ Buffer<int> Cells::CellOfEach() const
   Buffer<int> cells = device.Allocate<int>(this->Source.Size());
   device.Each(places.Size(), op::Invert{ places.Data(), this->Centroids->Order.Data() });
   device.Each(cells.Size(),
-    op::NumberCells{
-      this->Grid.Order.Data(), this->Grid.GroupAt.Data(), places.Data(), cells.Data() });
+    op::NumberCells{ this->Grid.Order.Data(), this->Grid.GroupAt.Data(),
+      places.Data() + this->First, cells.Data() });
   return cells;
 }
 }

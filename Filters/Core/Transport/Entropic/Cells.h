@@ -6,7 +6,8 @@
 
 namespace monge
 {
-/// Sites lumped into the centroids of their cells.
+/// Sites lumped into the centroids of their cells. Of sites that are Spread, each rank lumps its
+/// own, and has all the centroids and results.
 class Cells
 {
 public:
@@ -31,5 +32,7 @@ private:
 
   const Sites& Source;
   VoxelGrid Grid;
+  std::int64_t First = 0; ///< Of this rank's cells.
+  Buffer<int> Own;        ///< They are numbered from 0, if the sites are Spread.
 };
 }

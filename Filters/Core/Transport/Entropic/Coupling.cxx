@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/Coupling.h"
 
+#include "Parallel/Pooling.h"
+
 #include <cmath>
 #include <utility>
 
@@ -101,6 +103,7 @@ Coupling Refine(Backend& backend, const Coupling& coarse, const SharedSites& x,
   {
     return coarse;
   }
+  const Context::Scope scope(backend.Host(), x->Held);
   Coupling fine = coarse;
   fine.X = x;
   fine.Y = y;
@@ -112,6 +115,30 @@ Coupling Refine(Backend& backend, const Coupling& coarse, const SharedSites& x,
     CTransformTerm(backend, y->AsMarginal(), fine.G->Values, regularization);
   fine.Value = coarse.Value + (fine.TransformedValue + -1 * coarse.TransformedValue);
   return fine;
+}
+
+Coupling FromFirstRank(
+  Communicator& ranks, Coupling plan, const SharedSites& x, const SharedSites& y)
+{
+  Backend& device = x->Device;
+  const auto share = [&](const std::shared_ptr<const Potential>& own)
+  {
+    std::vector<double> values = own ? device.Download(own->Values) : std::vector<double>();
+    std::vector<double> slopes = own ? device.Download(own->Slopes) : std::vector<double>();
+    TakeFromFirst(&ranks, true, values, slopes);
+    return std::make_shared<Potential>(device.Upload(values), device.Upload(slopes));
+  };
+  double value = *plan.Value;
+  double transformed = *plan.TransformedValue;
+  TakeFromFirst(
+    &ranks, true, value, transformed, plan.Residual, plan.Iterations, plan.Converged, plan.Bound);
+  plan.X = x;
+  plan.Y = y;
+  plan.F = share(plan.F);
+  plan.G = x == y ? plan.F : share(plan.G);
+  plan.Value = value;
+  plan.TransformedValue = transformed;
+  return plan;
 }
 
 double SymmetricValue(

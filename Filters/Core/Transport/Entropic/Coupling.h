@@ -46,6 +46,10 @@ Coupling SolveSelf(KernelForm& form, const SharedSites& x, Potential guess,
 Coupling Refine(Backend& backend, const Coupling& coarse, const SharedSites& x,
   const SharedSites& y, const Regularization& regularization);
 
+/// The plan that the first rank has, between sites that all hold Whole.
+Coupling FromFirstRank(
+  Communicator& ranks, Coupling plan, const SharedSites& x, const SharedSites& y);
+
 /// The dual's value by a formula that treats F and G alike, and holds once they have converged.
 double SymmetricValue(
   Backend& backend, const Coupling& coupling, const Regularization& regularization);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/DivergenceSolver.h"
 
+#include "Parallel/Pooling.h"
 #include "Transport/Entropic/EpsilonScaling.h"
 
 #include <algorithm>
@@ -177,6 +178,45 @@ Coupling DivergenceSolver::SolveFromScratch(const Task& task, const Divergence& 
 }
 
 Divergence DivergenceSolver::Solve(const Task& task)
+{
+  Context& host = this->Device.Host();
+  const bool isSummary = host.Holders() != nullptr && !task.X->IsSpread();
+  const Context::Scope scope(host, task.X->Held);
+  return isSummary && host.Unlike() != nullptr ? this->SolveOnFirst(*host.Unlike(), task)
+                                               : this->SolveHere(task);
+}
+
+Divergence DivergenceSolver::SolveOnFirst(Communicator& ranks, const Task& task)
+{
+  Divergence plans{ .Shift = this->Shift };
+  Shortfall size;
+  bool needsSharpSums = false;
+  if (ranks.Rank == 0)
+  {
+    const Context::Scope scope(this->Device.Host(), Holding::Alone);
+    try
+    {
+      plans = this->SolveHere(task);
+      size = this->Size();
+    }
+    catch (const NeedsSharpSums&)
+    {
+      needsSharpSums = true;
+    }
+  }
+  TakeFromFirst(&ranks, true, needsSharpSums, size, this->Coincide, this->Count);
+  if (needsSharpSums)
+  {
+    throw NeedsSharpSums();
+  }
+  this->LastSize = size;
+  plans.Cross = FromFirstRank(ranks, plans.Cross, task.X, task.Y);
+  plans.SelfX = FromFirstRank(ranks, plans.SelfX, task.X, task.X);
+  plans.SelfY = FromFirstRank(ranks, plans.SelfY, task.Y, task.Y);
+  return plans;
+}
+
+Divergence DivergenceSolver::SolveHere(const Task& task)
 {
   Backend& device = this->Device;
   const Divergence* guess = task.Guess;

@@ -39,7 +39,8 @@ public:
   /// Takes sums in double with hardly any pruning from now on. False if that changes nothing.
   bool Sharpen();
 
-  /// The cross plan's Bound covers all three.
+  /// The cross plan's Bound covers all three. Sites that are Whole are solved by all ranks
+  /// together, or by the first if they do not round alike.
   Divergence Solve(const Task& task);
 
   /// The SizeOf the last solution.
@@ -54,6 +55,8 @@ public:
 
 private:
   bool MaySharpen() const { return !this->IsSharp && this->Wanted != Precision::Single; }
+  Divergence SolveHere(const Task& task);
+  Divergence SolveOnFirst(Communicator& ranks, const Task& task);
   double Rounding(const Task& task) const;
   /// The self terms, for a divergence of about that size.
   Divergence SolveWithin(const Task& task, const Later<Shortfall>& size);

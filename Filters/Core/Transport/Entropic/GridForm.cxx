@@ -28,11 +28,12 @@ public:
   {
     if (rowLayout.Loose)
     {
-      this->ToLooseRows.emplace(backend, *rowLayout.Loose, columns, slopes, regularization, use);
+      this->ToLooseRows =
+        OverPairs(backend, *rowLayout.Loose, columns, slopes, regularization, use);
     }
     if (columnLayout.Loose)
     {
-      this->FromLooseColumns.emplace(backend, rows, *columnLayout.Loose,
+      this->FromLooseColumns = OverPairs(backend, rows, *columnLayout.Loose,
         this->AtLooseColumns(columns.ViewOf(slopes)), regularization, use);
     }
   }
@@ -85,8 +86,8 @@ private:
   SplineGrid& Grid;
   const GridLayout& RowLayout;
   const GridLayout& ColumnLayout;
-  std::optional<TiledSoftMin> ToLooseRows;
-  std::optional<TiledSoftMin> FromLooseColumns;
+  std::unique_ptr<PairSoftMin> ToLooseRows;
+  std::unique_ptr<PairSoftMin> FromLooseColumns;
 };
 }
 
@@ -108,8 +109,9 @@ const GridLayout& GridForm::LayoutOf(const SharedSites& sites)
 std::unique_ptr<SitesSoftMin> GridForm::SoftMin(const SharedSites& rows, const SharedSites& columns,
   const SharedVector& slopes, const Regularization& regularization, TiledSoftMin::Use use)
 {
-  return std::make_unique<GridSoftMin>(this->Device, this->Grid, *rows, this->LayoutOf(rows),
-    *columns, this->LayoutOf(columns), slopes, regularization, use);
+  const GridLayout& rowLayout = this->LayoutOf(rows);
+  return std::make_unique<GridSoftMin>(this->Device, this->Grid, *rows, rowLayout, *columns,
+    this->LayoutOf(columns), slopes, regularization, use);
 }
 
 std::unique_ptr<HessianModel> GridForm::Hessian(const SharedSites& rows, const SharedSites& columns,
@@ -146,9 +148,11 @@ Shortfall GridForm::Error(const Divergence& plans, const Regularization& regular
   double along = 0;
   for (std::size_t k = 0; k < exact.size(); ++k)
   {
-    square += std::pow(onGrid[k] - exact[k], 2) * x.Mass / sample->Size();
-    along += (onGrid[k] - exact[k]) * exact[k] * x.Mass / sample->Size();
+    square += std::pow(onGrid[k] - exact[k], 2) * x.Mass / sample->Total;
+    along += (onGrid[k] - exact[k]) * exact[k] * x.Mass / sample->Total;
   }
+  square = SumOver(this->Device.Host().Holders(), square);
+  along = SumOver(this->Device.Host().Holders(), along);
   return { .Value = std::abs(along) + SampleMargin * square / 2,
     .SquaredVelocity = SampleMargin * square };
 }

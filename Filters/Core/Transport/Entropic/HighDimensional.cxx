@@ -322,7 +322,7 @@ SinkhornSolution HighDimensionalSinkhorn::Solve(const ResidentMeasure& source)
   this->History.Record(*this->Target, *plans.Cross.G);
   Report report = this->Goal.Certify(device, plans, this->Settings);
   report.Set("Iterations", this->Iterations);
-  report.Set("PointsSolved", x->Size() + this->Target->Size());
+  report.Set("PointsSolved", std::int64_t{ x->Size() } + this->Target->Size());
   for (Coupling* plan : { &plans.Cross, &plans.SelfX })
   {
     if (x != all)

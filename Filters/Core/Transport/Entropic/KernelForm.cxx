@@ -9,7 +9,7 @@ std::unique_ptr<SitesSoftMin> KernelForm::SoftMin(const SharedSites& rows,
   const SharedSites& columns, const SharedVector& slopes, const Regularization& regularization,
   TiledSoftMin::Use use)
 {
-  return std::make_unique<TiledSoftMin>(this->Device, *rows, *columns, slopes, regularization, use);
+  return OverPairs(this->Device, *rows, *columns, slopes, regularization, use);
 }
 
 std::unique_ptr<HessianModel> KernelForm::Hessian(const SharedSites& rows,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Transport/Entropic/SinkhornSolver.h"
-#include "Transport/TiledSoftMin.h"
+#include "Transport/SpreadSoftMin.h"
 
 namespace monge
 {

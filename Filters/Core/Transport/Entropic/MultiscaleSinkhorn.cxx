@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Transport/Entropic/MultiscaleSinkhorn.h"
 
+#include "Compute/HostAccess.h"
 #include "Transport/Entropic/GridForm.h"
 #include "Transport/Entropic/SampledError.h"
 
@@ -42,7 +43,8 @@ MultiscaleSinkhorn::MultiscaleSinkhorn(Backend& backend, const ResidentMeasure& 
   , Options(options)
   , TilePairs(backend)
   , Solver(backend, target, precision, options)
-  , Target(std::make_shared<Sites>(backend, target))
+  , Regions(backend, { target })
+  , Target(std::make_shared<Sites>(backend, Redistributed(backend, this->Regions, target)))
   , TargetCentroid(*Centroid(backend, target))
   , TargetStages(this->MakeStages(this->Target))
 {
@@ -57,8 +59,8 @@ MultiscaleSinkhorn::Stages MultiscaleSinkhorn::MakeStages(const SharedSites& poi
 
 bool MultiscaleSinkhorn::Lasts(const SharedSites& target) const
 {
-  return target == this->Target || target == this->TargetStages.Coarse->StandIns() ||
-    target == this->TargetStages.Fine->StandIns();
+  return this->Target->AreAll(*target) || this->TargetStages.Coarse->AreStandIns(*target) ||
+    this->TargetStages.Fine->AreStandIns(*target);
 }
 
 SinkhornSolution MultiscaleSinkhorn::Solve(const ResidentMeasure& source)
@@ -66,8 +68,11 @@ SinkhornSolution MultiscaleSinkhorn::Solve(const ResidentMeasure& source)
   const Translation shift =
     CenteringShift(this->Device, source, this->TargetCentroid, this->Options);
   const ResidentMeasure moved = Translated(this->Device, source, shift.OnHost);
-  Source sites{ .All = std::make_shared<const Sites>(this->Device, moved) };
-  sites.Massive = WithMass(this->Device, sites.All, moved);
+  ResidentMeasure here = moved;
+  Source sites{ .Way = { this->Device, this->Regions.For(this->Device, moved), here } };
+  sites.All = std::make_shared<const Sites>(this->Device, here);
+  sites.Massive = WithMass(this->Device, sites.All, here);
+  here = {};
   this->Solver.Follow(moved, shift, *sites.All, *this->Target);
   try
   {
@@ -89,6 +94,7 @@ SinkhornSolution MultiscaleSinkhorn::Solve(const ResidentMeasure& source)
 SinkhornSolution MultiscaleSinkhorn::SolveOnce(const Source& source)
 {
   SinkhornSolution solution{ this->SolveOnBlocks(source), this->Solver.Settings() };
+  solution.Way = source.Way;
   solution.Details =
     this->Solver.Promised().Certify(this->Device, solution.OnPoints, solution.Settings);
   solution.Details.Set("Iterations", this->Solver.Iterations());
@@ -103,10 +109,12 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
   const SharedSites& points = source.Massive;
   const auto onPoints = [&]
   {
-    return this->WithMassless(
-      this->TilePairs, this->SolveOn(source, points, this->Target, nullptr), source);
+    const SharedSites& x = points->IsSpread() ? points->Gathered() : points;
+    const SharedSites& y = points->IsSpread() ? this->Target->Gathered() : this->Target;
+    const Divergence plans = this->SolveOn(source, x, y, nullptr);
+    return this->AtAllPoints(this->TilePairs, plans, plans, source);
   };
-  if (std::pow(std::max(points->Size(), this->Target->Size()), 2) < FewPairs)
+  if (std::pow(std::max(points->Total, this->Target->Total), 2) < FewPairs)
   {
     return onPoints();
   }
@@ -141,15 +149,18 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     solved = this->SolveOn(source, x.StandIns(), y.StandIns(), &guess);
     if (x.Current().IsExact() && y.Current().IsExact())
     {
-      return this->WithMassless(this->TilePairs, solved, source);
+      return this->AtAllPoints(this->TilePairs, solved, solved, source);
     }
 
-    const Later<double> errorX = x.Compare(guess.Velocity(settings), solved.Velocity(settings));
-    const double errorY =
-      *y.Compare(guess.Reversed().Velocity(settings), solved.Reversed().Velocity(settings));
+    Context& host = device.Host();
+    const Later<double> errorX =
+      Agreed(host, x.Compare(guess.Velocity(settings), solved.Velocity(settings)));
+    const double errorY = *Agreed(
+      host, y.Compare(guess.Reversed().Velocity(settings), solved.Reversed().Velocity(settings)));
     const Shortfall allowed =
       this->Solver.Promised().Allowance(Promise::ResolutionShare, this->Solver.Size());
-    Shortfall error{ std::abs(solved.Value(settings) - guess.Value(settings)) / LossGain, *errorX };
+    const double change = *Agreed<double>(host, solved.Value(settings) - guess.Value(settings));
+    Shortfall error{ std::abs(change) / LossGain, *errorX };
     const auto refine = [&]
     {
       const double budget = error.Value <= allowed.Value
@@ -169,7 +180,8 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     }
 
     Divergence plans = this->Carry(solved, points, this->Target);
-    error.SquaredVelocity = *(x.FindTears(solved.Cross.F->Slopes, *points, plans.Cross.F->Slopes) +
+    const Later<double> torn = x.FindTears(solved.Cross.F->Slopes, *points, plans.Cross.F->Slopes);
+    error.SquaredVelocity = *(torn +
       1 / TargetErrorDiscount *
         y.FindTears(solved.Cross.G->Slopes, *this->Target, plans.Cross.G->Slopes));
     error.Value =
@@ -201,7 +213,7 @@ Divergence MultiscaleSinkhorn::SolveOnBlocks(const Source& source)
     }
     error.SquaredVelocity *= EstimateMargin;
     plans.Cross.Bound = plans.Cross.Bound + error;
-    return this->WithMassless(this->TilePairs, std::move(plans), source);
+    return this->AtAllPoints(this->TilePairs, std::move(plans), solved, source);
   }
 }
 
@@ -229,7 +241,7 @@ std::optional<Divergence> MultiscaleSinkhorn::SolveOnGrid(
     .SelfY = Refine(this->Device, rough.SelfY, y, y, roughly),
     .Shift = rough.Shift };
   Divergence plans = this->Solver.Solve({ .Form = grid, .X = x, .Y = y, .Guess = &guess });
-  this->StandIns = x->Size() + y->Size();
+  this->StandIns = std::llround(x->Total + y->Total);
   const Shortfall error = grid.Error(plans, settings);
   const Shortfall allowed =
     this->Solver.Promised().Allowance(Promise::ResolutionShare, this->Solver.Size());
@@ -239,13 +251,13 @@ std::optional<Divergence> MultiscaleSinkhorn::SolveOnGrid(
     return std::nullopt;
   }
   plans.Cross.Bound = plans.Cross.Bound + error;
-  return this->WithMassless(grid, std::move(plans), source);
+  return this->AtAllPoints(grid, plans, plans, source);
 }
 
 Divergence MultiscaleSinkhorn::SolveOn(
   const Source& source, const SharedSites& x, const SharedSites& y, const Divergence* guess)
 {
-  const bool onPoints = x == source.Massive && y == this->Target;
+  const bool onPoints = source.Massive->AreAll(*x) && this->Target->AreAll(*y);
   this->StandIns = x->Size() + y->Size();
   return this->Solver.Solve({ .Form = this->TilePairs,
     .X = x,
@@ -279,16 +291,16 @@ Divergence MultiscaleSinkhorn::Carry(
   return plans;
 }
 
-Divergence MultiscaleSinkhorn::WithMassless(
-  KernelForm& form, Divergence plans, const Source& source) const
+Divergence MultiscaleSinkhorn::AtAllPoints(
+  KernelForm& form, Divergence plans, const Divergence& from, const Source& source) const
 {
-  for (Coupling* plan : { &plans.Cross, &plans.SelfX })
+  for (const auto term : { &Divergence::Cross, &Divergence::SelfX })
   {
-    if (plan->X != source.All)
+    if (Coupling& plan = plans.*term; plan.X != source.All)
     {
-      plan->F = std::make_shared<Potential>(
-        form.Extend(source.All, plan->Y, *plan->G, this->Solver.Settings()));
-      plan->X = source.All;
+      plan.F = std::make_shared<Potential>(
+        form.Extend(source.All, (from.*term).Y, *(from.*term).G, this->Solver.Settings()));
+      plan.X = source.All;
     }
   }
   return plans;

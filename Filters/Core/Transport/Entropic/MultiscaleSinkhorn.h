@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Spatial/Partition.h"
 #include "Transport/Entropic/AdaptiveBlocks.h"
 #include "Transport/Entropic/DivergenceSolver.h"
 
@@ -11,6 +12,7 @@ struct SinkhornSolution
   Divergence OnPoints; ///< Its rows are all the source's points, massless ones too.
   Regularization Settings;
   Report Details;
+  Redistribution Way; ///< From the source as it was given to those rows.
 };
 
 /// Solves the plans of a Sinkhorn divergence to a fixed target, coarse to fine.
@@ -22,6 +24,9 @@ struct SinkhornSolution
 ///
 /// Where the velocity is small, stand-ins would have to be dense to resolve it. The points are then
 /// solved in their GridForm, as soon as that costs less.
+///
+/// Points that are Spread go to the ranks of their regions, and stay there. Only the stand-ins are
+/// held Whole, and their number depends on the blur and not on that of the points.
 class MultiscaleSinkhorn
 {
 public:
@@ -41,6 +46,7 @@ private:
   /// The source's sites, and those of them that have mass.
   struct Source
   {
+    Redistribution Way;
     SharedSites All;
     SharedSites Massive;
   };
@@ -53,17 +59,20 @@ private:
   Divergence SolveOn(
     const Source& source, const SharedSites& x, const SharedSites& y, const Divergence* guess);
   Divergence Carry(const Divergence& solved, const SharedSites& x, const SharedSites& y);
-  Divergence WithMassless(KernelForm& form, Divergence plans, const Source& source) const;
+  /// With all the source's points as rows, by the potentials of `from` at its columns.
+  Divergence AtAllPoints(
+    KernelForm& form, Divergence plans, const Divergence& from, const Source& source) const;
   bool Lasts(const SharedSites& target) const;
 
   Backend& Device;
   SinkhornOptions Options;
   KernelForm TilePairs;
   DivergenceSolver Solver;
+  Partition Regions;
   SharedSites Target;
   std::vector<double> TargetCentroid;
   Stages TargetStages;
-  int StandIns = 0;
+  std::int64_t StandIns = 0;
   bool GridHasFailed = false;
   /// The target's own plans on lasting stand-ins, and their extensions to its points.
   std::map<const Sites*, std::pair<std::shared_ptr<const Potential>, Coupling>> TargetExtended;

@@ -27,8 +27,8 @@ constexpr double SelfVelocityError = 0.3;
 /// Under heavy tails the Extent says nothing of most points.
 double BulkOf(Backend& backend, const ResidentMeasure& target)
 {
-  return std::min(Extent(backend, target),
-    Extent(WithoutOutliers(Subset(backend, target, Strided(target.Size(), BulkSample)))));
+  return std::min(
+    Extent(backend, target), Extent(WithoutOutliers(Strided(backend, target, BulkSample))));
 }
 }
 
@@ -114,6 +114,7 @@ Later<Shortfall> SizeOf(
   Backend& backend, const Divergence& plans, const Regularization& regularization)
 {
   const Sites& x = *plans.Cross.X;
+  const Context::Scope scope(backend.Host(), x.Held);
   return backend
     .Reduce(x.Size(), op::SquaredVelocity{ plans.Field(regularization), x.Weights.Data() })
     .Then(

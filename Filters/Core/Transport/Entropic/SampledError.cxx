@@ -41,9 +41,9 @@ Later<double> SampledError(
   }
   const SharedVector exact = onSample.Velocity(regularization);
   return backend
-    .Reduce(SampledRows,
+    .Reduce(picked.Size(),
       op::SampledSquaredError{ rough, sample->ViewOf(exact), sample->Order.Data(), picked.Data(),
-        x.Weights.Data(), chances.Data() })
+        x.Weights.Data(), chances.Data(), SampledRows })
     .Then([](const Totals& error) { return std::isnan(error.Sum[0]) ? HUGE_VAL : error.Sum[0]; });
 }
 }

@@ -86,18 +86,31 @@ SplineGrid::SplineGrid(Backend& backend, const BrickRegion& region, int dimensio
   {
     this->Reached = Dilated(this->Reached, axis, 0, 1);
   }
-  this->PlanPasses();
+  Numbering filled = this->Reached;
+  if (Communicator* ranks = backend.Host().Holders())
+  {
+    CellSet bricks;
+    for (const auto& [cell, number] : this->Reached)
+    {
+      bricks.Insert(cell);
+    }
+    this->Halo = std::make_unique<CellHalo>(*ranks, bricks, this->Reach);
+    for (int b = this->Halo->OwnCells; b < bricks.Size(); ++b)
+    {
+      filled[bricks[b]] = b;
+    }
+  }
+  this->PlanPasses(std::move(filled));
 }
 
 /// A pass fills the bricks that the passes before it have reached, and that those after it read.
-void SplineGrid::PlanPasses()
+void SplineGrid::PlanPasses(Numbering filled)
 {
   std::vector<Numbering> read(this->Axes, this->Reached);
   for (int axis = this->Axes - 1; axis > 0; --axis)
   {
     read[axis - 1] = Dilated(read[axis], axis, -this->Reach, this->Reach);
   }
-  Numbering filled = this->Reached;
   std::size_t most = filled.size();
   for (int axis = 0; axis < this->Axes; ++axis)
   {
@@ -179,7 +192,7 @@ GridLayout SplineGrid::Lay(const Sites& sites) const
     op::LayOnGrid{ grid.Lattice, BrickSide, grid.Groups(), grid.GroupAt.Data(),
       device.Upload(destinations).Data(), layout.Indices.Data(), layout.Places.Data(), loose.Data(),
       layout.LooseIndex.Data() });
-  if (looseCount > 0)
+  if (OnAny(device.Host().Holders(), looseCount > 0))
   {
     layout.Loose = std::make_shared<Sites>(device, sites.Part(loose));
     device.Each(looseCount,
@@ -209,6 +222,10 @@ void SplineGrid::ReduceIn(const GridLayout& rows, const GridLayout& columns, con
   device.Run(GridJob{ op::MergePatches<Dimension>{ columns.CoverStarts.Data(),
                         columns.Covers.Data(), this->Patches.Data(), this->Nodes[0].Data() },
     static_cast<int>(this->Reached.size()) });
+  if (this->Halo)
+  {
+    this->Halo->Sum(device, this->Nodes[0].Data(), Power(BrickSide, Dimension));
+  }
   for (const Pass& pass : this->Passes)
   {
     device.Run(GridJob{ op::Convolve<Dimension>{ this->Reach, pass.Sources.Data(),

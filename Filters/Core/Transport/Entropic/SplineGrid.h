@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Compute/GridJob.h"
+#include "Spatial/CellHalo.h"
 #include "Transport/Entropic/BrickRegion.h"
 
 #include <map>
@@ -25,7 +26,7 @@ struct GridLayout
   Buffer<int> LooseIndex;
   ///@}
 
-  SharedSites Loose;      ///< Null if there is none.
+  SharedSites Loose;      ///< Null if no rank has any.
   Buffer<int> LooseSites; ///< The number in the cloud of each.
 };
 
@@ -34,6 +35,8 @@ struct GridLayout
 ///
 /// All weights are positive, so the error is relative to each sum. It is also smooth in the points,
 /// and so cancels between the terms of a divergence of clouds that nearly coincide.
+///
+/// Each rank has the bricks of its own points, and takes the others' sums on those around them.
 class SplineGrid
 {
 public:
@@ -55,7 +58,7 @@ private:
     int Bricks = 0;
   };
 
-  void PlanPasses();
+  void PlanPasses(Numbering filled);
   template <int Dimension>
   void ReduceIn(const GridLayout& rows, const GridLayout& columns, const Vector& heights,
     Vector& values, Vector* shifts);
@@ -67,6 +70,7 @@ private:
   int Reach;         ///< Of a convolution, in bricks.
   Numbering Region;  ///< The bricks that hold points.
   Numbering Reached; ///< Those that their patches cover.
+  std::unique_ptr<CellHalo> Halo;
   std::vector<Pass> Passes;
   Vector Taps;
   Vector Nodes[2];

@@ -2,6 +2,7 @@
 #include "Transport/Entropic/WarmStart.h"
 
 #include "Compute/Steps/Duals.h"
+#include "Parallel/Pooling.h"
 
 #include <algorithm>
 
@@ -14,7 +15,9 @@ void WarmStart::Follow(const ResidentMeasure& source, double blur)
   this->Current.clear();
 
   double surprise = HUGE_VAL;
-  if (source.Positions.Size() == this->Position.Size())
+  const bool continues =
+    OnAll(this->Device.Host().Holders(), source.Positions.Size() == this->Position.Size());
+  if (continues)
   {
     if (this->Move.Size() == 0)
     {
@@ -38,7 +41,7 @@ void WarmStart::Follow(const ResidentMeasure& source, double blur)
   if (surprise > blur * blur * source.Mass)
   {
     this->Continuation = HUGE_VAL;
-    if (this->Move.Size() == 0)
+    if (!continues)
     {
       this->Last.clear();
     }

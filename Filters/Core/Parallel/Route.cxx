@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Parallel/Route.h"
+
+#include <climits>
+
+namespace monge
+{
+Route::Route(Communicator& ranks, const std::vector<int>& destinations)
+  : Ranks(ranks)
+  , Outgoing(ranks.Size + 1)
+{
+  for (const int rank : destinations)
+  {
+    this->Outgoing[rank + 1] += rank >= 0 ? 1 : 0;
+  }
+  std::partial_sum(this->Outgoing.begin(), this->Outgoing.end(), this->Outgoing.begin());
+  this->Items.resize(this->Outgoing.back());
+  Starts next = this->Outgoing;
+  for (int item = 0; item < std::ssize(destinations); ++item)
+  {
+    if (destinations[item] >= 0)
+    {
+      this->Items[next[destinations[item]]++] = item;
+    }
+  }
+  this->CountArrivals();
+}
+
+Route::Route(Communicator& ranks, const std::vector<std::vector<int>>& lists)
+  : Ranks(ranks)
+  , Outgoing{ 0 }
+{
+  for (const std::vector<int>& list : lists)
+  {
+    this->Items.insert(this->Items.end(), list.begin(), list.end());
+    this->Outgoing.push_back(this->Items.size());
+  }
+  this->CountArrivals();
+}
+
+void Route::CountArrivals()
+{
+  const std::size_t size = this->Ranks.Size;
+  const Starts all = Joined(&this->Ranks, this->Outgoing);
+  if (all.size() != size * (size + 1))
+  {
+    throw OutOfStep();
+  }
+  this->Incoming = { 0 };
+  for (std::size_t own = this->Ranks.Rank; own < all.size(); own += size + 1)
+  {
+    this->Incoming.push_back(this->Incoming.back() + all[own + 1] - all[own]);
+  }
+  if (this->Arrivals() > INT_MAX)
+  {
+    throw InvalidInput(
+      "A rank would hold ", this->Arrivals(), " points, more than it can count. Use more ranks.");
+  }
+}
+
+int Route::Sender(std::size_t arrival) const
+{
+  return static_cast<int>(
+           std::ranges::upper_bound(this->Incoming, arrival) - this->Incoming.begin()) -
+    1;
+}
+
+void Route::MoveBytes(
+  const char* values, char* moved, std::size_t bytes, const Starts& from, const Starts& to) const
+{
+  std::vector<std::string_view> out;
+  std::vector<std::span<char>> in;
+  for (int rank = 0; rank < this->Ranks.Size; ++rank)
+  {
+    out.emplace_back(values + from[rank] * bytes, (from[rank + 1] - from[rank]) * bytes);
+    in.emplace_back(moved + to[rank] * bytes, (to[rank + 1] - to[rank]) * bytes);
+  }
+  this->Ranks.AllToAll(out, in);
+}
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Parallel/Pooling.h"
+
+namespace monge
+{
+/// The way of some items from each rank to others, for sending values along and answers back. They
+/// arrive rank after rank, and in the order in which each has listed them.
+class Route
+{
+public:
+  /// Item i goes to rank destinations[i], or nowhere if that is negative.
+  Route(Communicator& ranks, const std::vector<int>& destinations);
+
+  /// Each rank gets the items of its list. An item may be in several.
+  Route(Communicator& ranks, const std::vector<std::vector<int>>& lists);
+
+  std::size_t Arrivals() const { return this->Incoming.back(); }
+
+  /// The rank that an arrival comes from, and where each rank's start.
+  int Sender(std::size_t arrival) const;
+  std::size_t FirstArrival(int rank) const { return this->Incoming[rank]; }
+
+  /// This rank's items as they leave, and where those for each rank start among them.
+  const std::vector<int>& Departures() const { return this->Items; }
+  std::size_t FirstDeparture(int rank) const { return this->Outgoing[rank]; }
+
+  /// From `width` values for each item to as many for each arrival.
+  template <class T>
+  std::vector<T> Send(const T* values, std::size_t width = 1) const
+  {
+    std::vector<T> packed(this->Items.size() * width);
+    for (std::size_t k = 0; k < this->Items.size(); ++k)
+    {
+      for (std::size_t d = 0; d < width; ++d)
+      {
+        packed[k * width + d] = values[this->Items[k] * width + d];
+      }
+    }
+    return this->SendPacked(packed.data(), width);
+  }
+
+  /// The same from values for each departure.
+  template <class T>
+  std::vector<T> SendPacked(const T* values, std::size_t width = 1) const
+  {
+    return this->Move(values, width, this->Outgoing, this->Incoming);
+  }
+
+  /// From answers for each arrival to those for each departure.
+  template <class T>
+  std::vector<T> Reply(const T* answers, std::size_t width = 1) const
+  {
+    return this->Move(answers, width, this->Incoming, this->Outgoing);
+  }
+
+  /// The same, written to the items' places among `values`.
+  template <class T>
+  void ReplyInto(const T* answers, T* values, std::size_t width = 1) const
+  {
+    const std::vector<T> packed = this->Reply(answers, width);
+    for (std::size_t k = 0; k < this->Items.size(); ++k)
+    {
+      for (std::size_t d = 0; d < width; ++d)
+      {
+        values[this->Items[k] * width + d] = packed[k * width + d];
+      }
+    }
+  }
+
+private:
+  using Starts = std::vector<std::size_t>; ///< By rank, and then the total.
+
+  void CountArrivals();
+
+  template <class T>
+  std::vector<T> Move(
+    const T* values, std::size_t width, const Starts& from, const Starts& to) const
+  {
+    std::vector<T> moved(to.back() * width);
+    this->MoveBytes(BytesOf(values, 0).data(), reinterpret_cast<char*>(moved.data()),
+      width * sizeof(T), from, to);
+    return moved;
+  }
+  void MoveBytes(
+    const char* values, char* moved, std::size_t bytes, const Starts& from, const Starts& to) const;
+
+  Communicator& Ranks;
+  std::vector<int> Items;
+  Starts Outgoing;
+  Starts Incoming;
+};
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Distances to a mesh whose faces are spread over ranks, against a closed form.
+
+#include "Solids.h"
+#include "ThreadRanks.h"
+
+#include "Losses/SurfaceDistance.h"
+
+namespace monge::testing
+{
+namespace
+{
+/// From the cube [-half, half]^3, and negative within.
+double ToCube(const double* x, double half)
+{
+  const double gaps[] = { std::abs(x[0]) - half, std::abs(x[1]) - half, std::abs(x[2]) - half };
+  return std::hypot(std::max(gaps[0], 0.0), std::max(gaps[1], 0.0), std::max(gaps[2], 0.0)) +
+    std::min(std::ranges::max(gaps), 0.0);
+}
+
+TEST(SpreadSurface, AHollowCubeThatIsWoundAtRandomHasItsExactSignedDistance)
+{
+  for (const auto& [ranks, cuts] : { std::pair(2, 12), std::pair(3, 9), std::pair(8, 1) })
+  {
+    Measure hollow = Cube(cuts);
+    Append(hollow, Moved(Cube(cuts), Transform::Scaling(0.5)));
+    Random random(1);
+    Points middles;
+    for (Triangle& face : hollow.Faces)
+    {
+      std::swap(face[0], face[random.Uniform() < 0.3 ? 1 : 0]);
+      middles.Values.insert(
+        middles.Values.end(), hollow.Positions[face[0]], hollow.Positions[face[0] + 1]);
+    }
+    const Measure points = Weighted(Box(3000, 3, 2, -2, 4), 3);
+    Context alone;
+    const Report expected = SurfaceDistance(*MakeCpuBackend(alone), points, hollow).Details;
+    OnSpreadRanks(ranks,
+      [&, count = ranks](int rank, Context& host)
+      {
+        Measure part = hollow;
+        part.Faces.clear();
+        for (const int face : Dealt(middles, Dealing::AtRandom, rank, count))
+        {
+          part.Faces.push_back(hollow.Faces[face]);
+        }
+        const Measure own = Subset(points, Dealt(points.Positions, Dealing::Unevenly, rank, count));
+        const Deviations result = SurfaceDistance(*MakeCpuBackend(host), own, part);
+        for (std::size_t i = 0; i < own.Size(); ++i)
+        {
+          const double* x = own.Positions[i];
+          ASSERT_NEAR(result.Signed[i], std::max(ToCube(x, 1), -ToCube(x, 0.5)), 1e-12);
+          ASSERT_NEAR(SquaredDistance(x, result.Closest[i], 3), Square(result.Signed[i]), 1e-12);
+        }
+        for (const auto& [name, value] : expected.Values)
+        {
+          const double* number = std::get_if<double>(&value);
+          EXPECT_TRUE(number != nullptr
+              ? std::abs(result.Details.Get<double>(name) - *number) < 1e-12
+              : result.Details.Values.at(name) == value)
+            << name;
+        }
+      });
+  }
+}
+}
+}
