@@ -23,6 +23,11 @@ WORKS = {
     ("SurfaceDistance", "scan"): ("to_surface",),
     ("FieldTransport", "hills"): ("between_fields",),
 }
+FROM_ONE_RANK = {
+    "overlapping": ("Sinkhorn from one rank's points", 200_000),
+    "apart": ("Sinkhorn from one rank's points", 1_000_000),
+    "generated": ("MatchShapes", 100),
+}
 
 
 def fullest(ranks: int, size: int, function: str, *arguments: object) -> dict[str, Any]:
@@ -35,10 +40,8 @@ def ranks(session: Session) -> None:
     for (work, name), call in {} if session.short else WORKS.items():
         size = 128**3 if work == "FieldTransport" else 1_000_000
         runs[work, name, size] = [partial(fullest, n, size, *call) for n in (2, 1)]
-    if not session.short:
-        runs["MatchShapes", "generated", 100] = [
-            partial(in_paraview, "matched", 100, ranks=n) for n in (2, 1)
-        ]
+    for name, (work, size) in {} if session.short else FROM_ONE_RANK.items():
+        runs[work, name, size] = [partial(in_paraview, "shared", name, size, ranks=n) for n in (2, 1)]
     for (work, name, size), (two, one) in runs.items():
         if not session.with_peers:
             session.measure(f"{work} on two ranks", name, size, two)

@@ -282,14 +282,22 @@ def registrations(file: str) -> dict[str, Any]:
     return {"seconds": seconds, "moved": moved, "matrices": matrices}
 
 
-def matched(size: str) -> dict[str, Any]:
-    """One thread a rank. The time includes gathering the shapes."""
+def shared(name: str, size: str) -> dict[str, Any]:
+    """One thread a rank. The first rank has all the points of the clouds."""
     with tempfile.TemporaryDirectory() as folder:
-        families = atlas_scores.families
-        families.save(families.collection(int(size), families=10), Path(folder))
-        shapes = atlas_scores.open_folder(Path(folder))
-        source = simple.MatchShapes(Input=shapes, NumberOfThreads=1)
-        shapes.UpdatePipeline()
+        if name == "generated":
+            families = atlas_scores.families
+            families.save(families.collection(int(size), families=10), Path(folder))
+            inputs = [atlas_scores.open_folder(Path(folder))]
+            source = simple.MatchShapes(Input=inputs[0], NumberOfThreads=1)
+        else:
+            inputs = surfaces(name, int(size))
+            source = simple.PointCloudDistance(
+                Input=inputs[0], Target=inputs[1], Lengths="Absolute", NumberOfThreads=1
+            )
+            source.Loss.Blur = 0.01
+        for each in inputs:
+            each.UpdatePipeline()
         start = time.perf_counter()
         source.UpdatePipeline()
         return {"seconds": time.perf_counter() - start}

@@ -217,18 +217,19 @@ TEST(SpreadFlow, FramesAreThoseOfOneRankInAnyOrder)
     OnSpreadRanks(3,
       [&](int rank, Context& host)
       {
-        // The second rank has no points, and the pile lies on both others.
+        // The second rank has no points, and the pile lies on both others. It is shaken by the
+        // order of the points, which is kept.
         std::vector<int> rows(rank == 1 ? 0 : 1000);
         std::iota(rows.begin(), rows.end(), 500 * rank);
         const auto device = MakeCpuBackend(host);
         GradientFlow flow(*device, recipe, Subset(pair.X, rows),
-          Subset(pair.Y, Dealt(pair.Y.Positions, Dealing::InSlabs, rank, 3)), {}, options);
+          Subset(pair.Y, rows), {}, options);
         flow.At(4);
         flow.At(0);
         PutRows(flow.At(3).Positions.Values, rows, found);
         EXPECT_EQ(SumOver(host.Holders(), flow.Tracked().size()), options.TrajectoryCount);
       });
-    EXPECT_LT(RelativeError(found, expected.Values), 2e-3);
+    EXPECT_LT(RelativeError(found, expected.Values), 1e-3) << options.AdaptiveStep;
   }
 }
 }

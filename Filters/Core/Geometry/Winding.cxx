@@ -217,13 +217,10 @@ std::vector<double> LieWithin(Backend& backend, const Measure& mesh, const std::
   Measure part{ mesh.Positions, mesh.Weights };
   std::ranges::transform(
     shell, std::back_inserter(part.Faces), [&](int f) { return mesh.Faces[f]; });
-  const Points points = Subset(mesh.Positions, probes);
-  const std::vector<op::SurfaceHit> hits = NearFaces(backend, part, points)->Search(points);
   std::vector<double> within(sheets.size(), 1);
-  for (std::size_t k = 0; k < hits.size(); ++k)
-  {
-    within[owners[k]] *= op::Dot3(hits[k].Offset, hits[k].Normal) > 0 ? 1 : 0;
-  }
+  SearchFaces(backend, part, {}, Subset(mesh.Positions, probes),
+    [&](std::size_t k, const op::SurfaceHit& hit, bool /*flag*/)
+    { within[owners[k]] *= op::Dot3(hit.Offset, hit.Normal) > 0 ? 1 : 0; });
   MinEach(ranks, within);
   return within;
 }
@@ -290,8 +287,8 @@ bool FaceOutward(SheetFinder& found)
 }
 
 OrientedSurface::OrientedSurface(Backend& backend, Measure mesh)
+  : Regions(RedistributeFaces(backend, mesh))
 {
-  mesh = RedistributeFaces(backend, std::move(mesh));
   const std::vector<int> places = Weld(mesh.Positions, this->Originals);
   this->Mesh =
     Subset(Measure{ std::move(mesh.Positions), std::move(mesh.Weights) }, this->Originals);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Base/Measure.h"
-#include "Compute/Backend.h"
+#include "Spatial/Partition.h"
 
 namespace monge
 {
@@ -11,13 +11,14 @@ namespace monge
 /// A shell that is closed, but for small holes, faces out of the solid: a cavity's faces inward. An
 /// open sheet faces the way that most of its area did.
 ///
-/// The faces of a mesh that is Spread first go to the ranks of their regions. Mesh is then what has
+/// The faces of a mesh that is Spread first go to the ranks of their Regions. Mesh is then what has
 /// arrived, and only RewoundFaces and Closed are of the whole.
 struct OrientedSurface
 {
   /// Faces that repeat a corner, or repeat another face, are left out.
   OrientedSurface(Backend& backend, Measure mesh);
 
+  Partition Regions;
   Measure Mesh;
   std::vector<int>
     Originals; ///< For each point, the first that it was made of, whose weight it has.

@@ -5,15 +5,12 @@
 #include "Geometry/Surface.h"
 #include "Geometry/Winding.h"
 #include "Parallel/SpreadPoints.h"
-#include "Spatial/Partition.h"
 #include "Spatial/SpreadMesh.h"
 
 namespace monge
 {
 namespace
 {
-/// Points that are searched at a time, so that their hits stay small beside a large scan.
-constexpr std::size_t SearchBatch = 1 << 18;
 /// In sizes of the surface.
 constexpr double DefaultTolerance = 1e-3;
 /// Faces matter if they are so many times nearer than the vertices, to most of a few points; unless
@@ -93,36 +90,22 @@ Deviations Deviate(
   if (backend.Host().Holders() != nullptr)
   {
     ResidentMeasure here = Share(backend, points);
-    way = Redistribution(backend, Partition(backend, { here }), here);
+    way = Redistribution(backend, surface.Regions.For(backend, here), here);
     result.Closest = Download(backend, here.Positions, 3);
   }
   else
   {
     result.Closest = points.Positions;
   }
-  const std::size_t count = result.Closest.Size();
-  {
-    const NearFaces faces(backend, surface.Mesh, result.Closest);
-    const std::vector<char> isOneSided = faces.Flags(surface.OneSided);
-    result.Signed.resize(count);
-    result.HasSign.resize(count);
-    for (std::size_t i = 0; i < count;)
+  result.Signed.resize(result.Closest.Size());
+  result.HasSign.resize(result.Closest.Size());
+  SearchFaces(backend, surface.Mesh, surface.OneSided, result.Closest,
+    [&](std::size_t i, const op::SurfaceHit& hit, bool oneSided)
     {
-      backend.Host().Progress(static_cast<double>(i) / static_cast<double>(count));
-      Points some;
-      some.Values.assign(result.Closest[i], result.Closest[std::min(i + SearchBatch, count)]);
-      for (const op::SurfaceHit& hit : faces->Search(some))
-      {
-        const bool oneSided = isOneSided[hit.Face] != 0;
-        result.Signed[i] =
-          (op::Dot3(hit.Offset, hit.Normal) > 0 && !oneSided ? -1 : 1) * Length(hit);
-        result.HasSign[i] = (hit.OnRim || oneSided) && Length(hit) > touching ? 0 : 1;
-        std::transform(
-          hit.Offset, hit.Offset + 3, result.Closest[i], result.Closest[i], std::plus());
-        ++i;
-      }
-    }
-  }
+      result.Signed[i] = (op::Dot3(hit.Offset, hit.Normal) > 0 && !oneSided ? -1 : 1) * Length(hit);
+      result.HasSign[i] = (hit.OnRim || oneSided) && Length(hit) > touching ? 0 : 1;
+      std::transform(hit.Offset, hit.Offset + 3, result.Closest[i], result.Closest[i], std::plus());
+    });
   result.Signed = way.Back(std::move(result.Signed));
   result.HasSign = way.Back(std::move(result.HasSign));
   result.Closest.Values = way.Back(std::move(result.Closest.Values), 3);

@@ -2,9 +2,24 @@
 #include "Parallel/Route.h"
 
 #include <climits>
+#include <cstring>
+#include <utility>
 
 namespace monge
 {
+namespace
+{
+/// Calls copy(size), with a constant for the usual sizes, so that each memcpy is a move or two.
+template <class Copy>
+void WithSize(std::size_t bytes, const Copy& copy)
+{
+  constexpr std::size_t number = sizeof(double);
+  bytes == number         ? copy(std::integral_constant<std::size_t, number>())
+    : bytes == 3 * number ? copy(std::integral_constant<std::size_t, 3 * number>())
+                          : copy(bytes);
+}
+}
+
 Route::Route(Communicator& ranks, const std::vector<int>& destinations)
   : Ranks(ranks)
   , Outgoing(ranks.Size + 1)
@@ -63,6 +78,64 @@ int Route::Sender(std::size_t arrival) const
   return static_cast<int>(
            std::ranges::upper_bound(this->Incoming, arrival) - this->Incoming.begin()) -
     1;
+}
+
+void Route::SendBytes(const char* values, char* arrived, std::size_t bytes) const
+{
+  const auto room = std::make_unique_for_overwrite<char[]>(this->Items.size() * bytes);
+  std::vector<std::string_view> out(this->Ranks.Size);
+  std::vector<std::span<char>> in(this->Ranks.Size);
+  for (int rank = 0; rank < this->Ranks.Size; ++rank)
+  {
+    const std::span items(
+      this->Items.data() + this->Outgoing[rank], this->Items.data() + this->Outgoing[rank + 1]);
+    const std::span own(
+      arrived + this->Incoming[rank] * bytes, arrived + this->Incoming[rank + 1] * bytes);
+    char* next = rank == this->Ranks.Rank ? own.data() : room.get() + this->Outgoing[rank] * bytes;
+    if (rank != this->Ranks.Rank)
+    {
+      out[rank] = { next, items.size() * bytes };
+      in[rank] = own;
+    }
+    WithSize(bytes,
+      [&](auto size)
+      {
+        for (const int item : items)
+        {
+          std::memcpy(std::exchange(next, next + size), values + item * size, size);
+        }
+      });
+  }
+  this->Ranks.AllToAll(out, in);
+}
+
+void Route::ReplyBytes(const char* answers, char* values, std::size_t bytes) const
+{
+  const auto room = std::make_unique_for_overwrite<char[]>(this->Items.size() * bytes);
+  std::vector<std::string_view> out;
+  std::vector<std::span<char>> in;
+  for (int rank = 0; rank < this->Ranks.Size; ++rank)
+  {
+    out.emplace_back(
+      answers + this->Incoming[rank] * bytes, answers + this->Incoming[rank + 1] * bytes);
+    in.emplace_back(
+      room.get() + this->Outgoing[rank] * bytes, room.get() + this->Outgoing[rank + 1] * bytes);
+  }
+  const char* kept = std::exchange(out[this->Ranks.Rank], {}).data();
+  in[this->Ranks.Rank] = {};
+  this->Ranks.AllToAll(out, in);
+  for (int rank = 0; rank < this->Ranks.Size; ++rank)
+  {
+    const char* next = rank == this->Ranks.Rank ? kept : in[rank].data();
+    WithSize(bytes,
+      [&](auto size)
+      {
+        for (std::size_t k = this->Outgoing[rank]; k < this->Outgoing[rank + 1]; ++k)
+        {
+          std::memcpy(values + this->Items[k] * size, std::exchange(next, next + size), size);
+        }
+      });
+  }
 }
 
 void Route::MoveBytes(

@@ -30,15 +30,10 @@ public:
   template <class T>
   std::vector<T> Send(const T* values, std::size_t width = 1) const
   {
-    std::vector<T> packed(this->Items.size() * width);
-    for (std::size_t k = 0; k < this->Items.size(); ++k)
-    {
-      for (std::size_t d = 0; d < width; ++d)
-      {
-        packed[k * width + d] = values[this->Items[k] * width + d];
-      }
-    }
-    return this->SendPacked(packed.data(), width);
+    std::vector<T> arrived(this->Arrivals() * width);
+    this->SendBytes(
+      BytesOf(values, 0).data(), reinterpret_cast<char*>(arrived.data()), width * sizeof(T));
+    return arrived;
   }
 
   /// The same from values for each departure.
@@ -59,20 +54,20 @@ public:
   template <class T>
   void ReplyInto(const T* answers, T* values, std::size_t width = 1) const
   {
-    const std::vector<T> packed = this->Reply(answers, width);
-    for (std::size_t k = 0; k < this->Items.size(); ++k)
-    {
-      for (std::size_t d = 0; d < width; ++d)
-      {
-        values[this->Items[k] * width + d] = packed[k * width + d];
-      }
-    }
+    this->ReplyBytes(
+      BytesOf(answers, 0).data(), reinterpret_cast<char*>(values), width * sizeof(T));
   }
 
 private:
   using Starts = std::vector<std::size_t>; ///< By rank, and then the total.
 
   void CountArrivals();
+
+  ///@{
+  /// The items that stay on this rank are copied once, and take no room between.
+  void SendBytes(const char* values, char* arrived, std::size_t bytes) const;
+  void ReplyBytes(const char* answers, char* values, std::size_t bytes) const;
+  ///@}
 
   template <class T>
   std::vector<T> Move(

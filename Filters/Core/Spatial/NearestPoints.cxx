@@ -2,68 +2,13 @@
 #include "Spatial/NearestPoints.h"
 
 #include "Compute/HostAccess.h"
+#include "Spatial/RankBoxes.h"
 #include "Spatial/SearchHalo.h"
 
 namespace monge
 {
 namespace
 {
-/// In points: a run of rows that is compared with the other ranks' boxes as one.
-constexpr int RunLength = 256;
-
-double SquaredGap(const PointsView& points, int i, const TreeNode& box)
-{
-  double square = box.Range.Size() > 0 ? 0 : HUGE_VAL;
-  for (int d = 0; d < points.Dimension; ++d)
-  {
-    square += Square(points.Axis(d)[i] - std::clamp(points.Axis(d)[i], box.Low[d], box.High[d]));
-  }
-  return square;
-}
-
-bool LiesMostlyIn(const PointsView& points, const TreeNode& box)
-{
-  int excess = 0;
-  for (int i = 0; i < points.Count; i += 1 + points.Count / RunLength)
-  {
-    excess += SquaredGap(points, i, box) == 0 ? 1 : -1;
-  }
-  return excess > 0;
-}
-
-/// The rows that are nearer to another rank's box than to the point that they have found.
-std::vector<int> Unsettled(
-  const PointsView& rows, const std::vector<double>& found, const std::vector<TreeNode>& others)
-{
-  std::vector<int> unsettled;
-  std::vector<const TreeNode*> near;
-  for (int first = 0; first < rows.Count; first += RunLength)
-  {
-    const int end = std::min(first + RunLength, rows.Count);
-    double radius = 0;
-    for (int d = 0; d < rows.Dimension; ++d)
-    {
-      const auto [low, high] = std::minmax_element(rows.Axis(d) + first, rows.Axis(d) + end);
-      radius += *high - *low;
-    }
-    radius += std::sqrt(*std::max_element(&found[first], found.data() + end));
-    near.clear();
-    for (const TreeNode& box : others)
-    {
-      near.insert(near.end(), SquaredGap(rows, first, box) <= Square(2 * radius) ? 1 : 0, &box);
-    }
-    for (int i = first; i < end && !near.empty(); ++i)
-    {
-      if (std::ranges::any_of(
-            near, [&](auto* box) { return SquaredGap(rows, i, *box) < found[i]; }))
-      {
-        unsettled.push_back(i);
-      }
-    }
-  }
-  return unsettled;
-}
-
 std::vector<double> SendPoints(const Route& way, const PointsView& points)
 {
   std::vector<double> packed;
@@ -113,20 +58,20 @@ void NearestPoints::SearchOtherRanks(Communicator& ranks, const Cloud& from, con
   Backend& device = from.Device;
   const Context::Scope scope(device.Host(), Holding::Alone);
   const HostValues nodes(device, this->Own.Nodes);
-  std::vector<TreeNode> others = OfEach(&ranks, nodes[0]);
-  others.erase(others.begin() + ranks.Rank);
+  const RankBoxes boxes(ranks, nodes[0]);
+  const RowsView view = RowsView::ByAxis(from.OnHost().View());
 
   std::vector<int> indices(from.Size());
   std::vector<double> squares(from.Size(), HUGE_VAL);
   std::vector<int> places; // Of the rows that look farther, unless they are all.
   std::unique_ptr<Cloud> rest;
   std::vector<double> bounds;
-  if (LiesMostlyIn(from.OnHost().View(), nodes[0]))
+  if (boxes.AreMostlyAtHome(view))
   {
     const ResidentNeighbors found = SearchNearest(device, from.View(), this->Own);
     indices = device.Download(found.Indices);
     squares = device.Download(found.SquaredDistances);
-    const std::vector<int> unsettled = Unsettled(from.OnHost().View(), squares, others);
+    const std::vector<int> unsettled = boxes.Unsettled(view, squares);
     rest = std::make_unique<Cloud>(device, from.Sample(device.Upload(unsettled)));
     for (const int k : rest->OnHost().Order)
     {
@@ -134,8 +79,8 @@ void NearestPoints::SearchOtherRanks(Communicator& ranks, const Cloud& from, con
     }
   }
   const Cloud& rows = rest ? *rest : from;
-  this->Fetched =
-    std::make_unique<Route>(SearchHalo(ranks, { rows, std::move(bounds) }, to.Sample, { *nodes }));
+  this->Fetched = std::make_unique<Route>(
+    SearchHalo(ranks, { rows, std::move(bounds), rest == nullptr }, to.Sample, { *nodes }));
   constexpr double bytesPerPoint = 100;
   ranks.RequireRoom(bytesPerPoint * static_cast<double>(this->Fetched->Arrivals()),
     "Nearly all the points of one cloud are about as near to some of the other, and finding the "

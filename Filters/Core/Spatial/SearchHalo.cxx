@@ -11,7 +11,8 @@ namespace monge
 namespace
 {
 constexpr std::size_t SamplesPerRank = 2048;
-/// A box of rows is halved while it keeps more of the sample's points than this, up to so many boxes.
+/// A box of rows is halved while it keeps more of the sample's points than this, up to so many
+/// boxes.
 constexpr int FewPoints = 24;
 constexpr std::size_t MostBoxes = 1 << 12;
 
@@ -143,7 +144,7 @@ Route SearchHalo(
   std::vector<std::vector<int>> lists(ranks.Size);
   for (int rank = 0; rank < ranks.Size; ++rank)
   {
-    for (int k = 0; k < std::ssize(own) && (rank != ranks.Rank || rows.Bounds.empty()); ++k)
+    for (int k = 0; k < std::ssize(own) && (rank != ranks.Rank || rows.WantsOwn); ++k)
     {
       if (own[k].Keeps(roots[rank], items.Slack))
       {

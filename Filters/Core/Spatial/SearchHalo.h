@@ -17,9 +17,8 @@ struct OfferedTree
 struct SearchingRows
 {
   const Cloud& Rows;
-  /// For each row, the squared distance to the nearest of its own rank's items, which are then left
-  /// out. It is empty if they have not been searched.
-  std::vector<double> Bounds;
+  std::vector<double> Bounds; ///< On each row's squared distance to its nearest item, or none.
+  bool WantsOwn = true;       ///< If not, the items of its own rank are left out.
 };
 
 /// The way to each rank of all items that may be nearest to one of its rows, in up to three

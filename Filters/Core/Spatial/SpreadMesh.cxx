@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Spatial/SpreadMesh.h"
 
+#include "Compute/HostAccess.h"
 #include "Parallel/SpreadPoints.h"
-#include "Spatial/Partition.h"
+#include "Spatial/RankBoxes.h"
 #include "Spatial/SearchHalo.h"
-
-#include <utility>
 
 namespace monge
 {
 namespace
 {
+/// Points that are searched at a time, so that their hits stay small beside a large scan.
+constexpr std::size_t SearchBatch = 1 << 18;
+constexpr double BytesPerFace = 200;
+
 /// The faces that arrive along a route, with their corners.
 Measure SendFaces(Communicator& ranks, const Route& way, const Measure& mesh)
 {
@@ -64,38 +67,115 @@ std::array<double, 3> MiddleOf(const Measure& mesh, const Triangle& face)
   return middle;
 }
 
-TreeNode BoxOfAll(Communicator& ranks, const TreeNode& own)
+/// Calls f(first, points, hits) for each batch.
+template <class F>
+void InBatches(Context& host, const TriangleTree& tree, const Points& points, const F& f)
 {
-  TreeNode whole;
-  for (const TreeNode& box : OfEach(&ranks, own))
+  const std::size_t count = points.Size();
+  for (std::size_t first = 0; first < count; first += SearchBatch)
   {
-    for (int d = 0; box.Range.Size() > 0 && whole.Range.Size() > 0 && d < 3; ++d)
-    {
-      whole.Low[d] = std::min(whole.Low[d], box.Low[d]);
-      whole.High[d] = std::max(whole.High[d], box.High[d]);
-    }
-    whole = whole.Range.Size() > 0 ? whole : box;
+    host.Progress(static_cast<double>(first) / static_cast<double>(count));
+    Points some;
+    some.Values.assign(points[first], points[std::min(first + SearchBatch, count)]);
+    f(first, some, tree.Search(some));
   }
-  return whole;
 }
 
-/// The way to each rank of the faces that its points may need.
-Route FacesWanted(Backend& backend, Communicator& ranks, const Measure& mesh, const Points& points,
-  const TreeNode& whole)
+/// Points search their own rank's faces first if they lie among them. Those that may have a nearer
+/// one elsewhere, or one that meets it, search again among all that can matter to them.
+class SpreadSearch
 {
-  std::vector<int> corners = Strided(Portion(&ranks, mesh.Faces.size()), HaloSampleSize(ranks));
-  std::ranges::transform(corners, corners.begin(), [&](int f) { return mesh.Faces[f][f % 3]; });
-  const Measure sample = Joined(&ranks, Uniform(Subset(mesh.Positions, corners)));
+public:
+  SpreadSearch(Backend& backend, Communicator& ranks, const Measure& mesh, const HitVisitor& visit)
+    : Device(backend)
+    , Ranks(ranks)
+    , Mesh(mesh)
+    , Visit(visit)
+    , Boxes(ranks, BoxOfFaces(mesh))
+    , Slack(TriangleTree::MeetingDistance(this->Boxes.Whole))
+  {
+  }
 
-  const Context::Scope scope(backend.Host(), Holding::Alone);
-  auto tree = std::make_unique<TriangleTree>(backend, mesh, &whole);
-  const std::vector<TreeNode> nodes = backend.Download(tree->Nodes);
-  const std::vector<int> faces = backend.Download(tree->Faces);
-  tree = nullptr;
-  const Cloud rows(backend, Uniform(backend, backend.Share(points.Values), 3));
-  return SearchHalo(
-    ranks, { rows }, sample, { nodes, faces, TriangleTree::MeetingDistance(whole) });
-}
+  void Run(const std::vector<char>& flags, const Points& points)
+  {
+    const Context::Scope scope(this->Device.Host(), Holding::Alone);
+    const Route way = this->SearchOwn(flags, points);
+    this->Ranks.RequireRoom(BytesPerFace * static_cast<double>(way.Arrivals()),
+      "Holding the faces of Target that may be nearest to a rank's points",
+      "Use more machines, or decimate Target.");
+    const std::vector<char> nearFlags = way.Send(flags.data());
+    const TriangleTree near(
+      this->Device, SendFaces(this->Ranks, way, this->Mesh), &this->Boxes.Whole);
+    InBatches(this->Device.Host(), near, Subset(points, this->Rest),
+      [&](std::size_t first, const Points& /*some*/, const std::vector<op::SurfaceHit>& hits)
+      {
+        for (const op::SurfaceHit& hit : hits)
+        {
+          this->Visit(this->Rest[first++], hit, nearFlags[hit.Face] != 0);
+        }
+      });
+  }
+
+private:
+  /// Returns the way of the faces that the Rest need.
+  Route SearchOwn(const std::vector<char>& flags, const Points& points)
+  {
+    Backend& device = this->Device;
+    const TriangleTree own(device, this->Mesh, &this->Boxes.Whole);
+    std::vector<double> bounds;
+    const auto settle =
+      [&](std::size_t first, const Points& some, const std::vector<op::SurfaceHit>& hits)
+    {
+      std::vector<double> squares(hits.size());
+      std::ranges::transform(hits, squares.begin(),
+        [&](const op::SurfaceHit& hit)
+        { return Square(std::sqrt(op::Dot3(hit.Offset, hit.Offset)) + 2 * this->Slack); });
+      const std::vector<int> unsettled = this->Boxes.Unsettled(RowsView::ByPoint(some), squares);
+      auto next = unsettled.begin();
+      for (int k = 0; k < std::ssize(hits); ++k)
+      {
+        if (next == unsettled.end() || *next != k)
+        {
+          this->Visit(first + k, hits[k], flags[hits[k].Face] != 0);
+          continue;
+        }
+        this->Rest.push_back(static_cast<int>(first) + *next++);
+        bounds.push_back(squares[k]);
+      }
+    };
+    if (this->Boxes.AreMostlyAtHome(RowsView::ByPoint(points)))
+    {
+      InBatches(device.Host(), own, points, settle);
+    }
+    else
+    {
+      this->Rest = Strided(points.Size(), points.Size());
+    }
+
+    const Cloud rows(device, Uniform(device, Adopt(device, Subset(points, this->Rest).Values), 3));
+    const HostValues nodes(device, own.Nodes);
+    const HostValues faces(device, own.Faces);
+    return SearchHalo(this->Ranks, { rows, bounds.empty() ? bounds : rows.OnHost().Sort(bounds) },
+      this->SampleOfCorners(), { *nodes, *faces, this->Slack });
+  }
+
+  Measure SampleOfCorners() const
+  {
+    const Measure& mesh = this->Mesh;
+    std::vector<int> corners =
+      Strided(Portion(&this->Ranks, mesh.Faces.size()), HaloSampleSize(this->Ranks));
+    std::ranges::transform(corners, corners.begin(), [&](int f) { return mesh.Faces[f][f % 3]; });
+    return Joined(&this->Ranks, Uniform(Subset(mesh.Positions, corners)));
+  }
+
+  Backend& Device;
+  Communicator& Ranks;
+  const Measure& Mesh;
+  const HitVisitor& Visit;
+  RankBoxes Boxes;
+  double Slack;
+  std::vector<int> Rest; ///< The points that must look on other ranks.
+};
 }
 
 TreeNode BoxOfFaces(const Measure& mesh)
@@ -113,12 +193,12 @@ TreeNode BoxOfFaces(const Measure& mesh)
     { ranges[0].High, ranges[1].High, ranges[2].High } };
 }
 
-Measure RedistributeFaces(Backend& backend, Measure mesh)
+Partition RedistributeFaces(Backend& backend, Measure& mesh)
 {
   Communicator* ranks = backend.Host().Holders();
   if (ranks == nullptr)
   {
-    return mesh;
+    return {};
   }
   Points sample;
   for (const int face :
@@ -127,33 +207,30 @@ Measure RedistributeFaces(Backend& backend, Measure mesh)
     std::ranges::copy(MiddleOf(mesh, mesh.Faces[face]), std::back_inserter(sample.Values));
   }
   sample.Values = Joined(ranks, sample.Values);
-  const Partition regions(ranks->Size, sample);
+  Partition regions(ranks->Size, sample);
   std::vector<int> destinations(mesh.Faces.size());
   std::ranges::transform(mesh.Faces, destinations.begin(),
     [&](const Triangle& face) { return regions.RankOf(MiddleOf(mesh, face).data()); });
-  return SendFaces(*ranks, Route(*ranks, destinations), mesh);
+  mesh = SendFaces(*ranks, Route(*ranks, destinations), mesh);
+  return regions;
 }
 
-NearFaces::NearFaces(Backend& backend, const Measure& mesh, const Points& points)
+void SearchFaces(Backend& backend, const Measure& mesh, const std::vector<bool>& flags,
+  const Points& points, const HitVisitor& visit)
 {
-  Communicator* ranks = backend.Host().Holders();
-  if (ranks == nullptr)
+  std::vector<char> own(flags.begin(), flags.end());
+  own.resize(mesh.Faces.size());
+  if (Communicator* ranks = backend.Host().Holders())
   {
-    this->Tree = std::make_unique<TriangleTree>(backend, mesh);
-    return;
+    return SpreadSearch(backend, *ranks, mesh, visit).Run(own, points);
   }
-  const TreeNode whole = BoxOfAll(*ranks, BoxOfFaces(mesh));
-  this->Way = std::make_unique<Route>(FacesWanted(backend, *ranks, mesh, points, whole));
-  constexpr double bytesPerFace = 200;
-  ranks->RequireRoom(bytesPerFace * static_cast<double>(this->Way->Arrivals()),
-    "Holding the faces of Target that may be nearest to a rank's points",
-    "Use more machines, or decimate Target.");
-  this->Tree = std::make_unique<TriangleTree>(backend, SendFaces(*ranks, *this->Way, mesh), &whole);
-}
-
-std::vector<char> NearFaces::Flags(const std::vector<bool>& own) const
-{
-  const std::vector<char> flags(own.begin(), own.end());
-  return this->Way ? this->Way->Send(flags.data()) : flags;
+  InBatches(backend.Host(), TriangleTree(backend, mesh), points,
+    [&](std::size_t first, const Points& /*some*/, const std::vector<op::SurfaceHit>& hits)
+    {
+      for (const op::SurfaceHit& hit : hits)
+      {
+        visit(first++, hit, own[hit.Face] != 0);
+      }
+    });
 }
 }

@@ -3,7 +3,7 @@
 
 // Meshes of which each rank has some faces, with their corners.
 
-#include "Parallel/Route.h"
+#include "Spatial/Partition.h"
 #include "Spatial/TriangleTree.h"
 
 namespace monge
@@ -11,24 +11,15 @@ namespace monge
 /// The box around a mesh's faces, whose Range counts them.
 TreeNode BoxOfFaces(const Measure& mesh);
 
-/// Sends each face to the rank of a compact region, if the mesh is Spread. Faces that have the same
-/// corners go to one rank.
-Measure RedistributeFaces(Backend& backend, Measure mesh);
+/// Sends each face to the rank of a compact region, if the mesh is Spread, and returns the regions.
+/// Faces that have the same corners go to one rank.
+Partition RedistributeFaces(Backend& backend, Measure& mesh);
 
-/// A tree of the faces, from any rank, that may be nearest to one of this rank's points. If the
-/// mesh is not Spread, those are all.
-class NearFaces
-{
-public:
-  NearFaces(Backend& backend, const Measure& mesh, const Points& points);
+/// Takes the number of a point, its nearest place, and the flag of the face there.
+using HitVisitor = std::function<void(std::size_t point, const op::SurfaceHit& hit, bool flag)>;
 
-  const TriangleTree* operator->() const { return this->Tree.get(); }
-
-  /// From a flag for each of this rank's own faces to one for each Face that a hit may name.
-  std::vector<char> Flags(const std::vector<bool>& own) const;
-
-private:
-  std::unique_ptr<const Route> Way;
-  std::unique_ptr<const TriangleTree> Tree;
-};
+/// Finds the nearest place to each of this rank's points, on the faces of any rank. `flags` are for
+/// its own faces, or none. A point is not read again once it has been visited.
+void SearchFaces(Backend& backend, const Measure& mesh, const std::vector<bool>& flags,
+  const Points& points, const HitVisitor& visit);
 }
