@@ -4,8 +4,6 @@
 #include "Compute/HostAccess.h"
 #include "Spatial/NeighborSearch.h"
 
-#include <utility>
-
 namespace monge
 {
 namespace
@@ -15,6 +13,8 @@ constexpr std::size_t SamplesPerRank = 2048;
 /// boxes.
 constexpr int FewPoints = 24;
 constexpr std::size_t MostBoxes = 1 << 12;
+/// In items. They are taken by whole nodes of up to this size.
+constexpr int SmallestNode = 64;
 
 /// A box of rows, with bounds on their nearest items.
 struct Query
@@ -40,19 +40,54 @@ struct Query
     return node.Range.Size() > 0 && gap <= this->SquaredReach && excess <= 0;
   }
 
-  /// Calls keep(leaf) for the leaves that it keeps, while that returns true.
-  template <class Keep>
-  bool Walk(const OfferedTree& tree, int index, const Keep& keep) const
+  /// How many points it keeps of a tree that has one in each leaf, until they are too `many`.
+  int Count(const std::vector<TreeNode>& nodes, int index, int many) const
   {
-    const TreeNode& node = tree.Nodes[index];
-    if (!this->Keeps(node, tree.Slack))
+    const TreeNode& node = nodes[index];
+    if (many <= 0 || !this->Keeps(node, 0))
     {
-      return true;
+      return 0;
     }
-    return node.Left == 0
-      ? keep(index)
-      : this->Walk(tree, node.Left, keep) && this->Walk(tree, node.Left + 1, keep);
+    const int first = node.Left != 0 ? this->Count(nodes, node.Left, many) : 1;
+    return first + (node.Left != 0 ? this->Count(nodes, node.Left + 1, many - first) : 0);
   }
+};
+
+/// The items that one rank's queries keep.
+class Selection
+{
+public:
+  explicit Selection(const OfferedTree& tree)
+    : Tree(tree)
+    , IsTaken(tree.Nodes.size())
+  {
+  }
+
+  /// Returns whether all under the node have been taken.
+  bool Add(const Query& query, int index = 0)
+  {
+    const TreeNode& node = this->Tree.Nodes[index];
+    if (this->IsTaken[index] || !query.Keeps(node, this->Tree.Slack))
+    {
+      return this->IsTaken[index];
+    }
+    if (node.Range.Size() > SmallestNode && node.Left != 0)
+    {
+      const bool left = this->Add(query, node.Left);
+      return this->IsTaken[index] = this->Add(query, node.Left + 1) && left;
+    }
+    for (int i = node.Range.Begin; i < node.Range.End; ++i)
+    {
+      this->Items.push_back(this->Tree.Numbers.empty() ? i : this->Tree.Numbers[i]);
+    }
+    return this->IsTaken[index] = true;
+  }
+
+  std::vector<int> Items;
+
+private:
+  const OfferedTree& Tree;
+  std::vector<bool> IsTaken;
 };
 
 class QueryMaker
@@ -77,9 +112,8 @@ public:
     {
       const TreeNode node = this->Nodes[waiting[next]];
       const Query query = this->Around(node);
-      int kept = 0;
       if (waiting.size() > 2 * MostBoxes || node.Range.Size() == 1 ||
-        query.Walk({ this->SampleNodes }, 0, [&](int /*leaf*/) { return ++kept <= FewPoints; }))
+        query.Count(this->SampleNodes, 0, FewPoints) < FewPoints)
       {
         queries.push_back(query);
         continue;
@@ -155,23 +189,15 @@ Route SearchHalo(
   const Route asking(ranks, lists);
   const std::vector<Query> asked = asking.Send(own.data());
 
-  lists.assign(ranks.Size, {});
-  std::vector<int> lastTaker(items.Nodes.size(), -1); // Queries arrive rank after rank.
-  for (std::size_t k = 0; k < asked.size(); ++k)
+  for (int rank = 0; rank < ranks.Size; ++rank)
   {
-    host.Poll();
-    const int rank = asking.Sender(k);
-    asked[k].Walk(items, 0,
-      [&](int leaf)
-      {
-        const Span range =
-          std::exchange(lastTaker[leaf], rank) != rank ? items.Nodes[leaf].Range : Span();
-        for (int i = range.Begin; i < range.End; ++i)
-        {
-          lists[rank].push_back(items.Numbers.empty() ? i : items.Numbers[i]);
-        }
-        return true;
-      });
+    Selection selection(items);
+    for (std::size_t k = asking.FirstArrival(rank); k < asking.FirstArrival(rank + 1); ++k)
+    {
+      host.Poll();
+      selection.Add(asked[k]);
+    }
+    lists[rank] = std::move(selection.Items);
   }
   return { ranks, lists };
 }
