@@ -409,8 +409,8 @@ void vtkMongeAlgorithm::Start()
     *state.Host, static_cast<monge::Device>(this->Device), card);
 }
 
-void vtkMongeAlgorithm::TakeSnapshot(
-  vtkInformationVector** inputs, const monge::TimePlan& plan, bool playsInTime)
+void vtkMongeAlgorithm::TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan,
+  bool playsInTime, vtkInformation* asked)
 {
   Internals& state = *this->State;
   state.SnapshotTime = 0;
@@ -418,7 +418,7 @@ void vtkMongeAlgorithm::TakeSnapshot(
   state.Host->Together(
     [&]
     {
-      monge::Report doubts = state.Snapshot.Take(this, inputs, plan, playsInTime);
+      monge::Report doubts = state.Snapshot.Take(this, inputs, plan, playsInTime, asked);
       monge::PoolWarnings(state.Ranks.get(), doubts);
       this->Warn(doubts);
       if (!state.Ranks || this->WorksOnPieces())
@@ -505,7 +505,7 @@ void vtkMongeAlgorithm::Run(
   }
   if (isNew || plan.Reads != state.Snapshot.Times)
   {
-    this->TakeSnapshot(inputs, plan, !times.empty());
+    this->TakeSnapshot(inputs, plan, !times.empty(), asked);
     if (state.Snapshot.HasBorrowedTime && clock.Now)
     {
       // A second pass puts the inputs back at the pipeline's time, for their other consumers.

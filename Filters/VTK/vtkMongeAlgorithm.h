@@ -165,7 +165,8 @@ private:
   void Start();
   int ChooseThreads();
   void Fail(const char* message);
-  void TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan, bool playsInTime);
+  void TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan, bool playsInTime,
+    vtkInformation* asked);
   void ForetellImage(
     vtkInformationVector** inputs, const monge::TimePlan& plan, vtkInformation* output);
   void Produce(monge::Call& call);

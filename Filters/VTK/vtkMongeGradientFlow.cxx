@@ -60,7 +60,7 @@ void WriteTrajectories(const monge::GradientFlow& flow, const monge::PointMap& m
   monge::WriteCloud(points, output);
   monge::AddPointArray(output, monge::NewArray("Time", times), monge::Role::Scalars);
   output->GetCellData()->AddArray(
-    monge::NewArray("InputId", map.GlobalIds(flow.Tracked(), call.Ranks)));
+    monge::NewArray("InputId", map.GlobalIds(flow.Tracked(), call.Ranks), call.Ranks));
 }
 }
 

@@ -9,11 +9,17 @@ from report import OURS, Row
 from session import Session
 
 # A function of rank_filters.py, and its arguments after the size.
-WORKS = {
+WORKS: dict[tuple[str, str], tuple[str, ...]] = {
     ("Sinkhorn", "apart"): ("between_clouds", "sphere", "apart", "Sinkhorn"),
     ("Sinkhorn", "overlapping"): ("between_clouds", "sphere", "resampled", "Sinkhorn"),
-    ("Sinkhorn at blur 0.01", "apart"): ("between_clouds", "sphere", "apart", "Sinkhorn", 0.01),
-    ("Sinkhorn at blur 0.01", "overlapping"): ("between_clouds", "sphere", "resampled", "Sinkhorn", 0.01),
+    ("Sinkhorn at blur 0.01", "apart"): ("between_clouds", "sphere", "apart", "Sinkhorn", "0.01"),
+    ("Sinkhorn at blur 0.01", "overlapping"): (
+        "between_clouds",
+        "sphere",
+        "resampled",
+        "Sinkhorn",
+        "0.01",
+    ),
     ("Sinkhorn", "solids apart"): ("between_clouds", "cube", "apart", "Sinkhorn"),
     ("Sinkhorn", "solids overlapping"): ("between_clouds", "cube", "resampled", "Sinkhorn"),
     ("Energy", "apart"): ("between_clouds", "sphere", "apart", "Energy"),
@@ -23,6 +29,15 @@ WORKS = {
     ("SurfaceDistance", "scan"): ("to_surface",),
     ("FieldTransport", "hills"): ("between_fields",),
 }
+LARGE = [
+    ("Sinkhorn", "apart"),
+    ("Sinkhorn", "overlapping"),
+    ("Sinkhorn at blur 0.01", "apart"),
+    ("Energy", "overlapping"),
+    ("Chamfer", "apart"),
+    ("SurfaceDistance", "scan"),
+    ("FieldTransport", "hills"),
+]
 FROM_ONE_RANK = {
     "overlapping": ("Sinkhorn from one rank's points", 200_000),
     "apart": ("Sinkhorn from one rank's points", 1_000_000),
@@ -41,7 +56,9 @@ def ranks(session: Session) -> None:
         size = 128**3 if work == "FieldTransport" else 1_000_000
         runs[work, name, size] = [partial(fullest, n, size, *call) for n in (2, 1)]
     for name, (work, size) in {} if session.short else FROM_ONE_RANK.items():
-        runs[work, name, size] = [partial(in_paraview, "shared", name, size, ranks=n) for n in (2, 1)]
+        runs[work, name, size] = [
+            partial(in_paraview, "shared", name, size, ranks=n) for n in (2, 1)
+        ]
     for (work, name, size), (two, one) in runs.items():
         if not session.with_peers:
             session.measure(f"{work} on two ranks", name, size, two)
@@ -54,7 +71,8 @@ def ranks(session: Session) -> None:
 
 def spread(session: Session) -> None:
     """What the fullest rank adds in memory, receives and calls. Ranks may share cores."""
-    for (work, name), call in WORKS.items() if session.with_peers and not session.short else ():
+    for work, name in LARGE if session.with_peers and not session.short else ():
+        call = WORKS[work, name]
         size = 256**3 if work == "FieldTransport" else 4_000_000
         alone = fullest(1, size, *call)
         note = f"{alone['memory'] / 1e6:.0f} MB; {alone['solved']:,} points solved"
@@ -85,6 +103,8 @@ def agreement(session: Session) -> None:
             gaps.setdefault(loss, []).append((*errors, converged, f"{kind}, {pairing}"))
         for loss, cases in gaps.items():
             worst = [max(cases, key=lambda case, k=k: case[k]) for k in (0, 1)]  # type: ignore[misc]
-            note = f"{worst[0][3]}; {worst[1][3]}; {sum(c[2] for c in cases)} of {len(cases)} converge"
+            note = (
+                f"{worst[0][3]}; {worst[1][3]}; {sum(c[2] for c in cases)} of {len(cases)} converge"
+            )
             name = f"{count} ranks"
             session.add(Row(loss, name, size, OURS, np.nan, False, worst[0][0], worst[1][1], note))

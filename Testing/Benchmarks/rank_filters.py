@@ -100,7 +100,7 @@ def between_fields(size: str) -> dict[str, Any]:
 
 def every_kind(size: str) -> dict[tuple[str, ...], Any]:
     """Each case's loss, whether it has converged, and some rows with their weighted velocities."""
-    results = {}
+    results: dict[tuple[str, ...], Any] = {}
     for kind, pairing in itertools.product(clouds.KINDS, clouds.PAIRINGS):
         x, y, a, b, _ = clouds.pair(kind, pairing, int(size), np.random.default_rng(0))
         for loss, dealing in itertools.product(LOSSES, ("random", "spatial")[:RANKS]):

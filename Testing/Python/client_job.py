@@ -1,11 +1,9 @@
 """What test_server.py runs, in a network of its own: pvpython client_job.py RESULT
 
-It starts a pvserver on two ranks, and plays a flow and a field's interpolation there.
+It plays a flow and a field's interpolation on a pvserver of two ranks.
 """
 
-import os
 import pickle
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,16 +11,15 @@ import numpy as np
 from paraview import servermanager, simple
 
 sys.path.insert(0, str(Path(__file__).parent))
-from launch import mpiexec  # noqa: E402
 from support import column  # noqa: E402
 
-PORT = 11111
 MOMENTS = """
 import numpy as np
 data = inputs[0]
-weights = data.PointData["Density"] if "Density" in data.PointData.keys() else np.ones(len(data.Points))
-output.RowData.append(np.array([float(np.sum(np.asarray(weights)))]), "Mass")
-output.RowData.append(np.array([np.asarray(weights) @ np.asarray(data.Points)[:, 0]]), "Moment")
+x = np.asarray(data.Points)[:, 0]
+weights = np.asarray(data.PointData["Density"]) if "Density" in data.PointData.keys() else 1 + 0 * x
+output.RowData.append(np.array([weights.sum()]), "Mass")
+output.RowData.append(np.array([weights @ x]), "Moment")
 """
 
 
@@ -62,7 +59,9 @@ def hill(center):
 
 
 def run(folder):
-    ball, other = (simple.Sphere(ThetaResolution=40, PhiResolution=20, Center=[x, 0, 0]) for x in (0, 1))
+    ball, other = (
+        simple.Sphere(ThetaResolution=40, PhiResolution=20, Center=[x, 0, 0]) for x in (0, 1)
+    )
     flow = simple.PointCloudGradientFlow(Input=ball, Target=other, TimeStep=0.5, Duration=1.5)
     transport = simple.FieldTransport(Input=hill(12), Target=hill(28), NumberOfFrames=5)
     return {
@@ -72,15 +71,5 @@ def run(folder):
 
 
 if __name__ == "__main__":
-    plain = {k: v for k, v in os.environ.items() if not k.startswith(("OMPI_", "PMIX_"))}
-    command = mpiexec(2, "pvserver", "--dr", f"--server-port={PORT}", "--timeout=5")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=plain) as server:
-        try:
-            assert any("Accepting" in line for line in server.stdout)
-            simple.Connect("127.0.0.1", PORT)
-            result = Path(sys.argv[1])
-            result.write_bytes(pickle.dumps(run(result.parent)))
-            simple.Disconnect()
-            server.wait(20)
-        finally:
-            server.terminate()
+    simple.Connect("127.0.0.1")
+    Path(sys.argv[1]).write_bytes(pickle.dumps(run(Path(sys.argv[1]).parent)))

@@ -1,7 +1,7 @@
 """What test_pieces.py runs: pvbatch --symmetric piece_jobs.py RESULT JOB
 
-Each rank cuts its pieces from data that all have whole, and compares what a filter gives on them with
-what it gives on the whole with no controller.
+Each rank cuts its pieces from data that all have whole, and compares what a filter gives on them
+with what it gives on the whole with no controller.
 """
 
 import ctypes
@@ -40,7 +40,9 @@ def made(source):
 
 def holders(count, seed):
     """At random. Of more than two ranks, the second has nothing."""
-    return np.random.default_rng(seed).choice([r for r in range(RANKS) if r != 1 or RANKS < 3], count)
+    return np.random.default_rng(seed).choice(
+        [r for r in range(RANKS) if r != 1 or RANKS < 3], count
+    )
 
 
 def cloud_pieces(x, seed=0, **arrays):
@@ -143,14 +145,18 @@ def gap(name, inputs, array, scalar="Loss", time=0.0, port=0, **options):
     else:
         ids = point_array(own, "Id") if own.GetPointData().HasArray("Id") else slice(None)
     expected = at_points(whole, array)
-    return np.abs(at_points(own, array) - expected[ids]).max() / np.sqrt(np.mean(expected**2)), error
+    return np.abs(at_points(own, array) - expected[ids]).max() / np.sqrt(
+        np.mean(expected**2)
+    ), error
 
 
 def agreement():
     rng = np.random.default_rng(0)
     x, y = clouds.pair("cube", "apart", 5000, rng)[:2]
     apart = cloud_pieces(x, Extra=x), cloud_pieces(y, 1, Extra=y)
-    near = [cloud_pieces(z, k) for k, z in enumerate(clouds.pair("square", "resampled", 21000, rng)[:2])]
+    near = [
+        cloud_pieces(z, k) for k, z in enumerate(clouds.pair("square", "resampled", 21000, rng)[:2])
+    ]
     few = cloud_pieces(x[:300], Extra=x[:300]), cloud_pieces(y[:400], 1, Extra=y[:400])
     meshes = cell_pieces(ball([0.2, 0.1, 0.05])), cell_pieces(ball([0, 0, 0], 17), 1)
     turn = np.linalg.qr(np.eye(3) + 0.1 * rng.standard_normal((3, 3)))[0]
@@ -176,7 +182,9 @@ def agreement():
         "plan": gap("TransportPlan", few, "Extra"),
         "pose": gap("Registration", posed, "Points", "Overlap"),
         "surface": gap("SurfaceDistance", (apart[0], meshes[1]), "SignedDistance", "RmsDistance"),
-        "solid": gap("SurfaceDistance", (meshes[0], solid), "SignedDistance", "ShareBelowTolerance"),
+        "solid": gap(
+            "SurfaceDistance", (meshes[0], solid), "SignedDistance", "ShareBelowTolerance"
+        ),
         "field": gap("FieldTransport", images, "Displacement"),
         "frame": gap("FieldTransport", images, "Density", time=0.5, port=1, Reach=0.5),
         "period": gap("FieldTransport", images, "Density", time=0.5, port=1, Periodic=(1, 0, 1)),
@@ -189,8 +197,7 @@ def unlike():
     """One rank has only scalar code, as an older processor would."""
     if RANK == 1:
         highway = ctypes.CDLL(ctypes.util.find_library("hwy"))
-        disable = getattr(highway, "_ZN3hwy14DisableTargetsEl")
-        disable(ctypes.c_int64(-1))
+        highway["_ZN3hwy14DisableTargetsEl"](ctypes.c_int64(-1))
     return agreement()
 
 
@@ -220,7 +227,8 @@ def faults():
     update("weights", connected("Distance", pieces, InputWeights="w"))
     stopped = connected("Distance", pieces)
     tag = stopped.AddObserver(
-        "ProgressEvent", lambda caller, _: caller.SetAbortExecute(RANK == 2 and caller.GetProgress() < 1)
+        "ProgressEvent",
+        lambda caller, _: caller.SetAbortExecute(RANK == 2 and caller.GetProgress() < 1),
     )
     update("abort", stopped)
     stopped.RemoveObserver(tag)

@@ -98,6 +98,21 @@ def run(folder):
     steps = simple.PythonCalculator(
         Input=simple.TimeSource(), Expression="1 + 5 * points[:, 0] * time_value", ArrayName="f"
     )
+    timed = simple.GenerateTimeSteps(Input=simple.Sphere(), TimeStepValues=[0, 1])
+    blocks = simple.GroupDatasets(
+        Input=[simple.Calculator(Input=timed, ResultArrayName="f", Function="1")]
+    )
+    moved = simple.Transform(Input=blocks)
+    moved.Transform.Translate = [0.5, 0, 0]
+    pulse = simple.AMRGaussianPulseSource(XPulseOrigin=0.5)
+    masses = {
+        "blocks in time": simple.FieldTransport(
+            Input=blocks, Target=moved, InputDensity=["POINTS", "f"], Resolution=8
+        ),
+        "repeated": simple.FieldTransport(
+            Input=amr, Target=pulse, InputDensity=["CELLS", "Gaussian-Pulse"], Resolution=8
+        ),
+    }
     sources = {
         "partitions": distance(Input=partitioned, Target=egg, Loss="Energy"),
         "amr": distance(Input=amr, Target=egg, Loss="Energy"),
@@ -136,6 +151,11 @@ def run(folder):
             for name in ("seams", "ghosts", "image", "blocks")
         },
         **{name: positions(servermanager.Fetch(sources[name])) for name in ("flow", "pose")},
+        **{
+            name: column(servermanager.Fetch(source, idx=2), "InputMass")
+            for name, source in masses.items()
+        },
+        "cells read": np.array([masses["blocks in time"].GetDataInformation().GetNumberOfCells()]),
         "picture": positions(servermanager.Fetch(simple.SampleDensity(Input=picture))),
         "volume": positions(servermanager.Fetch(simple.SampleDensity(Input=image))),
         "distances": column(servermanager.Fetch(match, idx=2), "Distances"),

@@ -1,17 +1,26 @@
 """A client plays the frames of a parallel pvserver."""
 
 import pickle
+import shlex
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from launch import run_job
+from launch import mpiexec, run_job
 
 pytest.importorskip("vtkmodules.vtkParallelMPI", reason="This ParaView has no MPI.")
 
 # This pvserver listens on every interface, so it gets a network that has only loopback.
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+ISOLATED = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+]
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +28,12 @@ def played(tmp_path_factory):
     if subprocess.run([*ISOLATED, "true"], capture_output=True).returncode != 0:
         pytest.skip("This machine gives no network namespace.")
     result = tmp_path_factory.mktemp("server") / "result"
-    client = ["pvpython", "--dr", Path(__file__).with_name("client_job.py"), result]
-    assert "ERR|" not in run_job([*ISOLATED, "xvfb-run", "-a", "-s", "-noreset", *client])
+    server = shlex.join(mpiexec(2, "pvserver", "--dr", "--timeout=5"))
+    client = shlex.join(
+        ["pvpython", "--dr", str(Path(__file__).with_name("client_job.py")), str(result)]
+    )
+    both = f"{server} & if {client}; then wait $!; else kill $!; exit 1; fi"
+    assert "ERR|" not in run_job([*ISOLATED, "xvfb-run", "-a", "-s", "-noreset", "sh", "-c", both])
     return pickle.loads(result.read_bytes())
 
 

@@ -26,7 +26,8 @@ constexpr double DebrisShare = 0.005;
 /// In place of a side's twin: its edge has no other side, or several.
 constexpr int Rim = -1;
 constexpr int Seam = -2;
-/// A shell is a cavity if so many of its points, spread over it, all lie within another.
+/// A shell is a cavity if the corners of so many of its faces, spread over it, all lie within
+/// another.
 constexpr std::size_t CavityProbes = 64;
 
 /// The area of discs that are as long around as each connected run of some sides.
@@ -199,8 +200,8 @@ private:
   std::vector<std::vector<int>> SidesOf;
 };
 
-/// Whether each of some sheets lies within a shell. The faces are this rank's.
-std::vector<double> LieWithin(Backend& backend, const Measure& mesh, const std::vector<int>& shell,
+/// Whether each of some sheets lies within a shell, which it may touch. The faces are this rank's.
+std::vector<bool> LieWithin(Backend& backend, const Measure& mesh, const std::vector<int>& shell,
   const std::vector<const std::vector<int>*>& sheets)
 {
   Communicator* ranks = backend.Host().Holders();
@@ -210,18 +211,25 @@ std::vector<double> LieWithin(Backend& backend, const Measure& mesh, const std::
   {
     for (const int k : Strided(sheets[s]->size(), CavityProbes))
     {
-      probes.push_back(mesh.Faces[(*sheets[s])[k]][k % 3]);
-      owners.push_back(s);
+      std::ranges::copy(mesh.Faces[(*sheets[s])[k]], std::back_inserter(probes));
+      owners.resize(probes.size(), s);
     }
   }
   Measure part{ mesh.Positions, mesh.Weights };
   std::ranges::transform(
     shell, std::back_inserter(part.Faces), [&](int f) { return mesh.Faces[f]; });
-  std::vector<double> within(sheets.size(), 1);
+  // The least of 2 for a corner on the shell, 1 for one within it, and 0 for one outside.
+  std::vector<double> least(sheets.size(), 2);
   SearchFaces(backend, part, {}, Subset(mesh.Positions, probes),
     [&](std::size_t k, const op::SurfaceHit& hit, bool /*flag*/)
-    { within[owners[k]] *= op::Dot3(hit.Offset, hit.Normal) > 0 ? 1 : 0; });
-  MinEach(ranks, within);
+    {
+      const bool touches = op::Dot3(hit.Offset, hit.Offset) == 0;
+      const double side = op::Dot3(hit.Offset, hit.Normal) > 0 ? 1 : 0;
+      least[owners[k]] = std::min(least[owners[k]], touches ? 2 : side);
+    });
+  MinEach(ranks, least);
+  std::vector<bool> within(least.size());
+  std::transform(least.begin(), least.end(), within.begin(), [](double side) { return side == 1; });
   return within;
 }
 
@@ -244,12 +252,12 @@ std::vector<bool> Cavities(Backend& backend, const Measure& mesh, const std::vec
     {
       inners.insert(inners.end(), box.contains(sheets[*inner].Box) ? 1 : 0, &faces[*inner]);
     }
-    const std::vector<double> within =
-      inners.empty() ? std::vector<double>() : LieWithin(backend, mesh, faces[*outer], inners);
+    const std::vector<bool> within =
+      inners.empty() ? std::vector<bool>() : LieWithin(backend, mesh, faces[*outer], inners);
     for (std::size_t k = 0; k < within.size(); ++k)
     {
       const std::size_t s = inners[k] - faces.data();
-      cavities[s] = cavities[s] != (within[k] > 0);
+      cavities[s] = cavities[s] != within[k];
     }
   }
   return cavities;

@@ -3,6 +3,7 @@
 
 #include "Convert/FromVtk.h"
 #include "Convert/Outlines.h"
+#include "Convert/Repeats.h"
 #include "Parallel/Communicator.h"
 
 #include "vtkBoundingBox.h"
@@ -11,6 +12,7 @@
 #include "vtkImageData.h"
 #include "vtkMatrix4x4.h"
 #include "vtkPoints.h"
+#include "vtkPolyData.h"
 #include "vtkTriangle.h"
 #include "vtkUnsignedCharArray.h"
 
@@ -151,6 +153,7 @@ std::vector<Piece> ListPieces(vtkDataObject* data, Communicator* ranks)
       others.insert(others.end(), outline.Rank != ranks->Rank ? 1 : 0, outline.AsPiece());
     }
     KillCoveredCells(others, pieces);
+    KillRepeats(*ranks, pieces);
   }
   return pieces;
 }
@@ -214,6 +217,11 @@ void Piece::ForEachSimplex(int dimension, const Visit& visit) const
 
 int Piece::CellDimension() const
 {
+  if (auto* poly = vtkPolyData::SafeDownCast(this->Data);
+      poly != nullptr && poly->GetNumberOfVerts() == poly->GetNumberOfCells())
+  {
+    return 0;
+  }
   const int most = this->Data->GetExtentType() == VTK_3D_EXTENT ? 1 : 3;
   int highest = 0;
   vtkNew<vtkGenericCell> kind;

@@ -73,8 +73,9 @@ std::vector<bool> MeshedPoints(const Piece& piece)
 {
   const bool structured = piece.Data->GetExtentType() == VTK_3D_EXTENT;
   std::vector<bool> meshed(piece.Size(), structured);
+  const bool isCloud = !structured && piece.DeadCells.empty() && piece.CellDimension() == 0;
   vtkNew<vtkIdList> corners;
-  for (vtkIdType cell = structured ? 0 : piece.Data->GetNumberOfCells(); cell-- > 0;)
+  for (vtkIdType cell = structured || isCloud ? 0 : piece.Data->GetNumberOfCells(); cell-- > 0;)
   {
     piece.Data->GetCellPoints(cell, corners);
     for (const vtkIdType id : *corners)

@@ -2,6 +2,7 @@
 #include "Convert/ToVtk.h"
 
 #include "Convert/FromVtk.h"
+#include "Parallel/Pooling.h"
 
 #include "vtkCellArray.h"
 #include "vtkCellData.h"
@@ -230,9 +231,13 @@ vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vecto
 }
 
 vtkSmartPointer<vtkDataArray> NewArray(
-  const std::string& name, const std::vector<std::int64_t>& values)
+  const std::string& name, const std::vector<std::int64_t>& values, Communicator* ranks)
 {
-  return Fill<vtkTypeInt64Array>(name, 1, values);
+  if (OnAny(ranks, !values.empty() && std::ranges::max(values) > VTK_INT_MAX))
+  {
+    return Fill<vtkTypeInt64Array>(name, 1, values);
+  }
+  return NewArray(name, std::vector<int>(values.begin(), values.end()));
 }
 
 vtkSmartPointer<vtkAbstractArray> NewArray(

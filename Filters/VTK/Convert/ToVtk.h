@@ -15,6 +15,8 @@ class vtkTable;
 
 namespace monge
 {
+class Communicator;
+
 /// An empty object that can hold a copy of `input` whose points may move: grids become structured
 /// grids, AMR blocks, a hypertree grid an unstructured one, and a table points.
 vtkSmartPointer<vtkDataObject> NewMovable(vtkDataObject* input);
@@ -35,10 +37,12 @@ void MovePoints(vtkDataObject* output, const Points& positions);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const Points& values);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vector<double>& values);
 vtkSmartPointer<vtkDataArray> NewArray(const std::string& name, const std::vector<int>& values);
-vtkSmartPointer<vtkDataArray> NewArray(
-  const std::string& name, const std::vector<std::int64_t>& values);
 vtkSmartPointer<vtkAbstractArray> NewArray(
   const std::string& name, const std::vector<std::string>& values);
+
+/// Of counts or ids. It has 32 bits, unless one of them on any of the ranks needs more.
+vtkSmartPointer<vtkDataArray> NewArray(
+  const std::string& name, const std::vector<std::int64_t>& values, Communicator* ranks = nullptr);
 
 /// An empty array of the same type, name and width.
 vtkSmartPointer<vtkAbstractArray> NewLike(vtkAbstractArray* array);

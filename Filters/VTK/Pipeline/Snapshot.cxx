@@ -35,8 +35,8 @@ vtkSmartPointer<vtkDataObject> Lasting(vtkDataObject* data)
 }
 }
 
-Report Snapshot::Take(
-  vtkAlgorithm* filter, vtkInformationVector** inputs, const TimePlan& plan, bool playsInTime)
+Report Snapshot::Take(vtkAlgorithm* filter, vtkInformationVector** inputs, const TimePlan& plan,
+  bool playsInTime, vtkInformation* asked)
 {
   std::map<std::pair<vtkInformation*, double>, vtkSmartPointer<vtkDataObject>> readings;
   std::map<vtkInformation*, double> restingTimes;
@@ -72,7 +72,7 @@ Report Snapshot::Take(
         vtkSmartPointer<vtkDataObject>& reading = readings[{ info, time }];
         if (reading == nullptr)
         {
-          UpdateInput(info, time);
+          UpdateInput(info, time, asked);
           reading = ExpandHyperTrees(Lasting(vtkDataObject::GetData(info)), doubts);
         }
         next.Inputs[port].push_back(reading);
@@ -83,7 +83,7 @@ Report Snapshot::Take(
     {
       if (restingTimes.contains(info))
       {
-        UpdateInput(info, restingTimes[info]);
+        UpdateInput(info, restingTimes[info], asked);
       }
     });
   *this = std::move(next);

@@ -12,8 +12,8 @@ struct Snapshot
 {
   /// Reads each port at the plan's times, unless it has these readings already, and leaves it at
   /// the time that it had. Other ports are taken as they are. Returns any warnings.
-  Report Take(
-    vtkAlgorithm* filter, vtkInformationVector** inputs, const TimePlan& plan, bool playsInTime);
+  Report Take(vtkAlgorithm* filter, vtkInformationVector** inputs, const TimePlan& plan,
+    bool playsInTime, vtkInformation* asked = nullptr);
 
   Call::Connections Inputs;
   std::vector<std::vector<double>> Times; ///< The plan's Reads.

@@ -67,9 +67,19 @@ void AskForWholeExtent(vtkInformation* input)
   }
 }
 
-void UpdateInput(vtkInformation* input, std::optional<double> time)
+void UpdateInput(vtkInformation* input, std::optional<double> time, vtkInformation* asked)
 {
   AskForWholeExtent(input);
+  // A filter that runs block by block leaves its input asking for piece 0 of 1, on the ranks that
+  // have blocks. That input may be this one too.
+  for (auto* key : { Pipeline::UPDATE_PIECE_NUMBER(), Pipeline::UPDATE_NUMBER_OF_PIECES(),
+         Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS() })
+  {
+    if (asked != nullptr && asked->Has(key))
+    {
+      input->Set(key, asked->Get(key));
+    }
+  }
   if (time)
   {
     input->Set(Pipeline::UPDATE_TIME_STEP(), *time);

@@ -53,8 +53,10 @@ struct TimePlan
 Clock ReadClock(
   vtkAlgorithm* filter, vtkInformationVector** inputs, vtkInformation* asked = nullptr);
 
-/// Brings an input up to date, all of it, and at `time` if one is given. Throws if it fails.
-void UpdateInput(vtkInformation* input, std::optional<double> time);
+/// Brings an input up to date, all of it, and at `time` if one is given. It is the piece that is
+/// `asked` of the filter. Throws if it fails.
+void UpdateInput(
+  vtkInformation* input, std::optional<double> time, vtkInformation* asked = nullptr);
 
 /// Asks for all of an input that is a grid.
 void AskForWholeExtent(vtkInformation* input);
