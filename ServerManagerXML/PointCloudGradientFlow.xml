@@ -53,7 +53,8 @@
         number_of_elements="1" default_values="1024" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>
-          The megabytes of frames to keep. Others are computed again when they are needed.
+          The megabytes of frames to keep, on each rank. Others are computed again when they are
+          needed.
         </Documentation>
       </IntVectorProperty>
       @LossOptions@

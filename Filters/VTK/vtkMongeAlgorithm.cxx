@@ -409,6 +409,24 @@ void vtkMongeAlgorithm::Start()
     *state.Host, static_cast<monge::Device>(this->Device), card);
 }
 
+void vtkMongeAlgorithm::GatherInputs()
+{
+  Internals& state = *this->State;
+  vtkInformationVector* choices = this->GetInformation()->Get(INPUT_ARRAYS_TO_PROCESS());
+  std::vector<std::string> chosen;
+  for (int k = 0; choices != nullptr && k < choices->GetNumberOfInformationObjects(); ++k)
+  {
+    chosen.push_back(this->ArrayName(k));
+  }
+  std::vector<monge::ArrayNames> arrays;
+  for (int port = 0; port < this->GetNumberOfInputPorts(); ++port)
+  {
+    arrays.push_back(this->ReadsAllArrays(port) ? monge::ArrayNames() : chosen);
+  }
+  state.Shared =
+    std::make_unique<monge::DistributedCall>(*state.Ranks, state.Snapshot.Inputs, arrays);
+}
+
 void vtkMongeAlgorithm::TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan,
   bool playsInTime, vtkInformation* asked)
 {
@@ -421,23 +439,10 @@ void vtkMongeAlgorithm::TakeSnapshot(vtkInformationVector** inputs, const monge:
       monge::Report doubts = state.Snapshot.Take(this, inputs, plan, playsInTime, asked);
       monge::PoolWarnings(state.Ranks.get(), doubts);
       this->Warn(doubts);
-      if (!state.Ranks || this->WorksOnPieces())
+      if (state.Ranks)
       {
-        return state.Host->SetHeld(state.Ranks ? monge::Holding::Spread : monge::Holding::Whole);
+        this->WorksOnPieces() ? state.Host->SetHeld(monge::Holding::Spread) : this->GatherInputs();
       }
-      vtkInformationVector* choices = this->GetInformation()->Get(INPUT_ARRAYS_TO_PROCESS());
-      std::vector<std::string> chosen;
-      for (int k = 0; choices != nullptr && k < choices->GetNumberOfInformationObjects(); ++k)
-      {
-        chosen.push_back(this->ArrayName(k));
-      }
-      std::vector<monge::ArrayNames> arrays;
-      for (int port = 0; port < this->GetNumberOfInputPorts(); ++port)
-      {
-        arrays.push_back(this->ReadsAllArrays(port) ? monge::ArrayNames() : chosen);
-      }
-      state.Shared =
-        std::make_unique<monge::DistributedCall>(*state.Ranks, state.Snapshot.Inputs, arrays);
     });
   state.SnapshotTime =
     vtkDemandDrivenPipeline::SafeDownCast(this->GetExecutive())->GetPipelineMTime();

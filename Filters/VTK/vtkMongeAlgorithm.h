@@ -164,6 +164,7 @@ private:
   bool SnapshotIsStale();
   void Start();
   int ChooseThreads();
+  void GatherInputs();
   void Fail(const char* message);
   void TakeSnapshot(vtkInformationVector** inputs, const monge::TimePlan& plan, bool playsInTime,
     vtkInformation* asked);

@@ -98,8 +98,12 @@ def agreement(session: Session) -> None:
             expected, _, _, velocity = alone[loss, kind, pairing, "random"]
             square = sum(((own[case][3] - velocity[own[case][2]]) ** 2).sum() for own in parts)
             # On a lattice, either of two points may be the nearest.
-            square *= (loss, kind) != ("Chamfer", "voxels")
-            errors = abs(value / expected - 1), np.sqrt(square) / np.linalg.norm(velocity)
+            gap = (
+                0
+                if (loss, kind) == ("Chamfer", "voxels")
+                else np.sqrt(square / (velocity**2).sum())
+            )
+            errors = abs(value / expected - 1) if expected else abs(value), gap
             gaps.setdefault(loss, []).append((*errors, converged, f"{kind}, {pairing}"))
         for loss, cases in gaps.items():
             worst = [max(cases, key=lambda case, k=k: case[k]) for k in (0, 1)]  # type: ignore[misc]

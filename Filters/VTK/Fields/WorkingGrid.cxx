@@ -6,8 +6,6 @@
 #include "Fields/FieldSolver.h"
 #include "Fields/GridWindow.h"
 
-#include "vtkBoundingBox.h"
-#include "vtkDataSetAttributes.h"
 #include "vtkExtentTranslator.h"
 #include "vtkImageData.h"
 #include "vtkMath.h"
@@ -15,14 +13,11 @@
 #include "vtksys/SystemInformation.hxx"
 
 #include <algorithm>
-#include <map>
 
 namespace monge
 {
 namespace
 {
-using Frame = std::array<WorldVector, 3>;
-
 /// What single precision leaves of lengths and directions that are meant to be equal.
 constexpr double Rounding = 1e-5;
 /// As a share of the data's length. A mesh with crooked ends is longer than its period.
@@ -32,10 +27,10 @@ constexpr double FewestCells[] = { 1, 0x1p8, 0x1p14, 0x1p17 };
 constexpr double MostCells[] = { 1, 0x1p13, 0x1p20, 0x1p21 };
 
 /// Those of an image, if they are perpendicular unit vectors.
-std::optional<Frame> FrameOf(vtkDataSet* data)
+std::optional<GridAxes> FrameOf(vtkDataSet* data)
 {
   auto* image = vtkImageData::SafeDownCast(data);
-  Frame frame{};
+  GridAxes frame{};
   for (int a = 0; a < 3; ++a)
   {
     for (int d = 0; d < 3 && image != nullptr; ++d)
@@ -51,46 +46,6 @@ std::optional<Frame> FrameOf(vtkDataSet* data)
     }
   }
   return frame;
-}
-
-/// The box around what `map` makes of a data set's points. That is affine.
-template <class Map>
-vtkBoundingBox BoundsOf(vtkDataSet* data, const Map& map)
-{
-  vtkBoundingBox bounds;
-  const auto add = [&](vtkIdType id)
-  {
-    WorldVector x;
-    data->GetPoint(id, x.data());
-    if (IsUsable(x.data(), 3))
-    {
-      bounds.AddPoint(map(x).data());
-    }
-  };
-  if (!HasBoxes(data))
-  {
-    for (vtkIdType id = data->GetNumberOfPoints(); id-- > 0;)
-    {
-      add(id);
-    }
-    return bounds;
-  }
-  const std::array<int, 3> points = DimensionsOf(data);
-  for (int corner = 0; corner < 8; ++corner)
-  {
-    const auto end = [&](int axis) -> vtkIdType
-    { return (corner >> axis & 1) * (points[axis] - 1LL); };
-    add(end(0) + points[0] * (end(1) + points[1] * end(2)));
-  }
-  return bounds;
-}
-
-vtkBoundingBox BoundsIn(const Frame& frame, vtkDataSet* data)
-{
-  return BoundsOf(data,
-    [&](const WorldVector& x) -> WorldVector {
-      return { vtkMath::Dot(x, frame[0]), vtkMath::Dot(x, frame[1]), vtkMath::Dot(x, frame[2]) };
-    });
 }
 
 /// The side of the cubes of which so many fill a box, or its plane or line.
@@ -116,51 +71,6 @@ WorldVector LengthsOf(const vtkBoundingBox& bounds)
     bounds.GetLengths(lengths.data());
   }
   return lengths;
-}
-
-/// Some cells, and the box around them.
-struct CellBlock
-{
-  vtkBoundingBox Bounds;
-  double Cells = 0;
-};
-
-/// Of each piece. A block that is cut up among ranks counts as one, unless it is of images.
-std::vector<CellBlock> CellBlocks(const Frame& frame, const FieldLayout& field)
-{
-  struct Packed
-  {
-    int Block;
-    double Bounds[6];
-    double Cells;
-  };
-  Communicator* ranks = field.View.Ranks;
-  std::vector<Packed> own;
-  for (const Piece& piece : field.Pieces)
-  {
-    const bool joins = ranks != nullptr && piece.Data->IsA("vtkImageData") == 0;
-    const vtkIdType cells = field.Dimension > 0 ? piece.Data->GetNumberOfCells() : piece.Size();
-    vtkUnsignedCharArray* ghosts =
-      joins && field.Dimension > 0 ? piece.Data->GetCellGhostArray() : nullptr;
-    Packed& packed =
-      own.emplace_back(Packed{ joins ? piece.Block : -1, {}, static_cast<double>(cells) });
-    BoundsIn(frame, piece.Data).GetBounds(packed.Bounds);
-    for (vtkIdType cell = 0; ghosts != nullptr && cell < cells; ++cell)
-    {
-      packed.Cells -= HasFlags(ghosts, cell, vtkDataSetAttributes::DUPLICATECELL) ? 1 : 0;
-    }
-  }
-  std::vector<CellBlock> blocks;
-  std::map<int, std::size_t> ofBlock;
-  for (const Packed& piece : Joined(ranks, own))
-  {
-    const std::size_t k =
-      piece.Block < 0 ? blocks.size() : ofBlock.emplace(piece.Block, blocks.size()).first->second;
-    blocks.resize(std::max(blocks.size(), k + 1));
-    blocks[k].Bounds.AddBox(vtkBoundingBox(piece.Bounds));
-    blocks[k].Cells += piece.Cells;
-  }
-  return blocks;
 }
 
 void RequireMemory(const WorldVector& size, std::size_t fields, Communicator* ranks)
@@ -199,7 +109,7 @@ WorkingGrid::WorkingGrid(const std::vector<FieldLayout>& fields, const GridOptio
     count += field.Pieces.size();
   }
   std::vector<const Piece*> pieces;
-  std::optional<Frame> frame;
+  std::optional<GridAxes> frame;
   for (const Piece& piece : images)
   {
     pieces.push_back(&piece);

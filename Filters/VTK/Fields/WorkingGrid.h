@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include "Fields/FieldLayout.h"
+#include "Fields/FieldBounds.h"
 #include "Fields/RegularGrid.h"
 
 class vtkImageData;
 
 namespace monge
 {
-using WorldVector = std::array<double, 3>;
-
 struct GridOptions
 {
   int Resolution = 0; ///< The cells along the longest side, or 0 to choose.
@@ -53,7 +51,7 @@ private:
   void Cover(
     const std::vector<FieldLayout>& fields, int resolution, const std::array<double, 3>& periods);
 
-  std::array<WorldVector, 3> Directions{ { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } } };
+  GridAxes Directions{ { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } } };
   WorldVector Origin{};         ///< Of the image.
   WorldVector Steps{ 1, 1, 1 }; ///< The image's spacing, which may be negative.
 };
