@@ -418,10 +418,10 @@ void vtkMongeAlgorithm::GatherInputs()
   {
     chosen.push_back(this->ArrayName(k));
   }
-  std::vector<monge::ArrayNames> arrays;
-  for (int port = 0; port < this->GetNumberOfInputPorts(); ++port)
+  std::vector<monge::ArrayNames> arrays(this->GetNumberOfInputPorts());
+  for (int port = 0; port < std::ssize(arrays); ++port)
   {
-    arrays.push_back(this->ReadsAllArrays(port) ? monge::ArrayNames() : chosen);
+    arrays[port] = this->ReadsAllArrays(port) ? monge::ArrayNames() : chosen;
   }
   state.Shared =
     std::make_unique<monge::DistributedCall>(*state.Ranks, state.Snapshot.Inputs, arrays);

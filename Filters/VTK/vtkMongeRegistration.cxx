@@ -187,9 +187,9 @@ void vtkMongeRegistration::Solve(const monge::Call& call)
     state->Result = monge::Register(*problem.Device, shape(0), shape(1), state->Options);
   }
   state->HasWholeTarget = call.Ranks == nullptr || !shape(1).Faces.empty();
-  if (shapes[1] && state->HasWholeTarget)
+  if (std::optional<monge::Measure>& target = shapes[1]; target && state->HasWholeTarget)
   {
-    problem.Target = std::move(*shapes[1]);
+    problem.Target = std::move(*target);
   }
   this->Warn(state->Result.Details);
   this->State = std::move(state);

@@ -1,5 +1,7 @@
 """MPI ranks of one thread beside one: speed, memory, traffic and agreement."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -50,6 +52,13 @@ def fullest(ranks: int, size: int, function: str, *arguments: object) -> dict[st
     return {key: max(own[key] for own in results) for key in results[0]}
 
 
+def side_by_side(run: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """The slower of two separate jobs. Cores that share a cache and a memory slow each other."""
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(run) for _ in range(2)]
+    return {"seconds": max(job.result()["seconds"] for job in jobs)}
+
+
 def ranks(session: Session) -> None:
     runs = {}
     for (work, name), call in {} if session.short else WORKS.items():
@@ -64,8 +73,9 @@ def ranks(session: Session) -> None:
             session.measure(f"{work} on two ranks", name, size, two)
             continue
         # In turns, since a core's speed drifts.
-        seconds = np.min([[run()["seconds"] for run in (two, one)] for _ in range(3)], axis=0)
-        for tool, best in zip((OURS, "one rank"), seconds, strict=True):
+        tools = {OURS: two, "one rank": one, "one rank, beside another": partial(side_by_side, one)}
+        seconds = np.min([[run()["seconds"] for run in tools.values()] for _ in range(3)], axis=0)
+        for tool, best in zip(tools, seconds, strict=True):
             session.add(Row(f"{work} on two ranks", name, size, tool, best))
 
 

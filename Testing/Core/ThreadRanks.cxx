@@ -56,9 +56,9 @@ public:
   }
 
 private:
-  void Gather(const char* mine, char* all, const std::vector<std::size_t>& sizes) override
+  void Gather(std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes) override
   {
-    this->Shared.Notes[this->Rank] = mine;
+    this->Shared.Notes[this->Rank] = mine.data();
     this->Shared.Meet();
     for (int rank = 0; rank < this->Size; ++rank)
     {
@@ -67,12 +67,12 @@ private:
     this->Shared.Meet();
   }
 
-  void Send(int rank, std::string_view bytes) override
+  void Send(int rank, std::span<const char> bytes) override
   {
     EXPECT_LE(bytes.size(), this->LargestMessage);
     Board::Letter& letter = this->Shared.Letters[this->Rank * this->Size + rank];
     std::unique_lock lock(letter.Mutex);
-    letter.Bytes = bytes;
+    letter.Bytes = { bytes.data(), bytes.size() };
     letter.Changed.notify_all();
     letter.Changed.wait(lock, [&] { return letter.Bytes.empty(); });
   }

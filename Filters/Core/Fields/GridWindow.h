@@ -3,6 +3,7 @@
 
 // A grid's values over ranks: each has a slab of the nodes, and borrows others through windows.
 
+#include "Base/HugePages.h"
 #include "Compute/HostAccess.h"
 #include "Fields/RegularGrid.h"
 
@@ -43,7 +44,7 @@ public:
   template <class T>
   std::vector<T> Fetch(const std::vector<T>& own) const
   {
-    std::vector<T> window(this->Grid.Count());
+    std::vector<T> window = LargeVector<T>(this->Grid.Count());
     this->Fetch(own.data(), window.data());
     return window;
   }
@@ -51,7 +52,7 @@ public:
   template <class T>
   std::vector<T> AddBack(const std::vector<T>& window) const
   {
-    std::vector<T> own(this->OwnCount);
+    std::vector<T> own = LargeVector<T>(this->OwnCount);
     this->AddBack(window.data(), own.data());
     return own;
   }

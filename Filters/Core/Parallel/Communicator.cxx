@@ -27,8 +27,8 @@ std::vector<Communicator::Answer> Communicator::CallRoll(
   const Answer& own, const std::string& failure)
 {
   std::vector<Answer> ranks(this->Size);
-  this->CountedGather(reinterpret_cast<const char*>(&own), reinterpret_cast<char*>(ranks.data()),
-    std::vector<std::size_t>(this->Size, sizeof(Answer)));
+  this->CountedGather({ reinterpret_cast<const char*>(&own), sizeof(own) },
+    reinterpret_cast<char*>(ranks.data()), std::vector<std::size_t>(this->Size, sizeof(Answer)));
   const auto first =
     std::ranges::find_if(ranks, [](const Answer& rank) { return rank.State >= Status::Failed; });
   std::size_t checks = 0;
@@ -50,7 +50,7 @@ std::vector<Communicator::Answer> Communicator::CallRoll(
   std::string reason(first->Size, ' ');
   std::vector<std::size_t> sizes(this->Size);
   sizes[first - ranks.begin()] = reason.size();
-  this->CountedGather(failure.data(), reason.data(), sizes);
+  this->CountedGather(failure, reason.data(), sizes);
   if (std::ranges::count(ranks, first->Check, &Answer::Check) < this->Size)
   {
     reason = Text("On rank ", first - ranks.begin(), ": ", reason);
@@ -89,7 +89,8 @@ void Communicator::Run(const std::function<void()>& work)
   this->CallRoll({ Status::Done });
 }
 
-void Communicator::CountedGather(const char* mine, char* all, const std::vector<std::size_t>& sizes)
+void Communicator::CountedGather(
+  std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes)
 {
   ++this->Counted.CollectiveCalls;
   this->Counted.BytesSent += static_cast<std::int64_t>(sizes[this->Rank]);
@@ -119,7 +120,7 @@ void Communicator::AllGather(std::string_view mine, const Room& room)
   this->CallRoll({ Status::Gathering }); // Making that room may have failed somewhere.
   if (total <= this->LargestMessage)
   {
-    return this->CountedGather(mine.data(), all, sizes);
+    return this->CountedGather(mine, all, sizes);
   }
   std::vector<std::span<char>> in;
   for (const std::size_t size : sizes)

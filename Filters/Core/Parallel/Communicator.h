@@ -74,8 +74,9 @@ protected:
   ///@{
   /// The transport. Gather fills `all` with each rank's `sizes[rank]` bytes, one after the other.
   /// Send may wait until the bytes are received.
-  virtual void Gather(const char* mine, char* all, const std::vector<std::size_t>& sizes) = 0;
-  virtual void Send(int rank, std::string_view bytes) = 0;
+  virtual void Gather(
+    std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes) = 0;
+  virtual void Send(int rank, std::span<const char> bytes) = 0;
   virtual void Receive(int rank, std::span<char> bytes) = 0;
   ///@}
 
@@ -101,7 +102,7 @@ private:
 
   /// Returns each rank's answer, or throws what all agree on.
   std::vector<Answer> CallRoll(const Answer& own, const std::string& failure = {});
-  void CountedGather(const char* mine, char* all, const std::vector<std::size_t>& sizes);
+  void CountedGather(std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes);
   void Transfer(const std::vector<std::string_view>& out, const std::vector<std::span<char>>& in);
 
   bool FailureIsKnown = false;

@@ -9,6 +9,13 @@ namespace monge
 {
 namespace
 {
+std::unique_ptr<char[]> RoomFor(std::size_t bytes)
+{
+  auto room = std::make_unique_for_overwrite<char[]>(bytes);
+  PreferHugePages(room.get(), bytes);
+  return room;
+}
+
 /// Calls copy(size), with a constant for the usual sizes, so that each memcpy is a move or two.
 template <class Copy>
 void WithSize(std::size_t bytes, const Copy& copy)
@@ -82,7 +89,7 @@ int Route::Sender(std::size_t arrival) const
 
 void Route::SendBytes(const char* values, char* arrived, std::size_t bytes) const
 {
-  const auto room = std::make_unique_for_overwrite<char[]>(this->Items.size() * bytes);
+  const auto room = RoomFor(this->Items.size() * bytes);
   std::vector<std::string_view> out(this->Ranks.Size);
   std::vector<std::span<char>> in(this->Ranks.Size);
   for (int rank = 0; rank < this->Ranks.Size; ++rank)
@@ -111,7 +118,7 @@ void Route::SendBytes(const char* values, char* arrived, std::size_t bytes) cons
 
 void Route::ReplyBytes(const char* answers, char* values, std::size_t bytes) const
 {
-  const auto room = std::make_unique_for_overwrite<char[]>(this->Items.size() * bytes);
+  const auto room = RoomFor(this->Items.size() * bytes);
   std::vector<std::string_view> out;
   std::vector<std::span<char>> in;
   for (int rank = 0; rank < this->Ranks.Size; ++rank)

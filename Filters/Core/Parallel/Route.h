@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include "Base/HugePages.h"
 #include "Parallel/Pooling.h"
 
 namespace monge
@@ -30,9 +31,9 @@ public:
   template <class T>
   std::vector<T> Send(const T* values, std::size_t width = 1) const
   {
-    std::vector<T> arrived(this->Arrivals() * width);
-    this->SendBytes(
-      BytesOf(values, 0).data(), reinterpret_cast<char*>(arrived.data()), width * sizeof(T));
+    std::vector<T> arrived = LargeVector<T>(this->Arrivals() * width);
+    this->SendBytes(reinterpret_cast<const char*>(values), reinterpret_cast<char*>(arrived.data()),
+      width * sizeof(T));
     return arrived;
   }
 
@@ -55,7 +56,7 @@ public:
   void ReplyInto(const T* answers, T* values, std::size_t width = 1) const
   {
     this->ReplyBytes(
-      BytesOf(answers, 0).data(), reinterpret_cast<char*>(values), width * sizeof(T));
+      reinterpret_cast<const char*>(answers), reinterpret_cast<char*>(values), width * sizeof(T));
   }
 
 private:
@@ -73,8 +74,8 @@ private:
   std::vector<T> Move(
     const T* values, std::size_t width, const Starts& from, const Starts& to) const
   {
-    std::vector<T> moved(to.back() * width);
-    this->MoveBytes(BytesOf(values, 0).data(), reinterpret_cast<char*>(moved.data()),
+    std::vector<T> moved = LargeVector<T>(to.back() * width);
+    this->MoveBytes(reinterpret_cast<const char*>(values), reinterpret_cast<char*>(moved.data()),
       width * sizeof(T), from, to);
     return moved;
   }

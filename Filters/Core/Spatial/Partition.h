@@ -72,7 +72,7 @@ private:
   template <class T>
   std::vector<T> Returned(const T* values, int width) const
   {
-    std::vector<T> back(this->Way->Departures().size() * width);
+    std::vector<T> back = LargeVector<T>(this->Way->Departures().size() * width);
     this->Way->ReplyInto(values, back.data(), width);
     return back;
   }

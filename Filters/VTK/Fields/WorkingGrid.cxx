@@ -271,7 +271,7 @@ WorldVector WorkingGrid::ToWorld(const GridVector& move) const
 
 void WorkingGrid::Shape(vtkImageData* image) const
 {
-  const Frame& axes = this->Directions;
+  const GridAxes& axes = this->Directions;
   GridExtent extent = this->Extent;
   if (GridExtent whole = extent; this->Ranks != nullptr)
   {

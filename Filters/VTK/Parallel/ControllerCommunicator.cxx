@@ -52,16 +52,16 @@ ControllerCommunicator::ControllerCommunicator(vtkMultiProcessController* contro
 ControllerCommunicator::~ControllerCommunicator() = default;
 
 void ControllerCommunicator::Gather(
-  const char* mine, char* all, const std::vector<std::size_t>& sizes)
+  std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes)
 {
   std::vector<vtkIdType> lengths(sizes.begin(), sizes.end());
   std::vector<vtkIdType> offsets(sizes.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), vtkIdType{ 0 });
-  Check(
-    this->Controller->AllGatherV(mine, all, lengths[this->Rank], lengths.data(), offsets.data()));
+  Check(this->Controller->AllGatherV(
+    mine.data(), all, lengths[this->Rank], lengths.data(), offsets.data()));
 }
 
-void ControllerCommunicator::Send(int rank, std::string_view bytes)
+void ControllerCommunicator::Send(int rank, std::span<const char> bytes)
 {
   Check(this->Controller->Send(bytes.data(), std::ssize(bytes), rank, MessageTag));
 }

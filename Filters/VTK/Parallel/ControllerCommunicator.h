@@ -20,8 +20,9 @@ public:
   int RanksOnMachine = 0;
 
 private:
-  void Gather(const char* mine, char* all, const std::vector<std::size_t>& sizes) override;
-  void Send(int rank, std::string_view bytes) override;
+  void Gather(
+    std::span<const char> mine, char* all, const std::vector<std::size_t>& sizes) override;
+  void Send(int rank, std::span<const char> bytes) override;
   void Receive(int rank, std::span<char> bytes) override;
 
   vtkSmartPointer<vtkMultiProcessController> Controller;

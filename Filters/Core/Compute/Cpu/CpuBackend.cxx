@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
+#include "Base/HugePages.h"
 #include "Compute/AxisSumJob.h"
 #include "Compute/Backend.h"
 #include "Compute/Cpu/RadixSort.h"
@@ -10,10 +11,6 @@
 #include <cstring>
 #include <new>
 #include <span>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace monge
 {
@@ -157,17 +154,11 @@ public:
   Storage AllocateBytes(std::size_t bytes) override
   {
     // Sparse products read large blocks all over, and would spend their time on page tables.
-    constexpr std::size_t hugePage = 1 << 21;
-    const bool large = bytes >= 4 * hugePage;
-    const std::align_val_t alignment{ large ? hugePage : 64 };
+    const bool large = bytes >= 4 * HugePage;
+    const std::align_val_t alignment{ large ? HugePage : 64 };
     Storage storage{ ::operator new(bytes, alignment),
       [alignment](void* memory) { ::operator delete(memory, alignment); } };
-#ifdef MADV_HUGEPAGE
-    if (large)
-    {
-      madvise(storage.get(), bytes, MADV_HUGEPAGE); // Only a hint.
-    }
-#endif
+    PreferHugePages(storage.get(), large ? bytes : 0);
     return storage;
   }
 
