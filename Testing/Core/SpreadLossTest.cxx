@@ -222,8 +222,7 @@ TEST(SpreadFlow, FramesAreThoseOfOneRankInAnyOrder)
         std::vector<int> rows(rank == 1 ? 0 : 1000);
         std::iota(rows.begin(), rows.end(), 500 * rank);
         const auto device = MakeCpuBackend(host);
-        GradientFlow flow(*device, recipe, Subset(pair.X, rows),
-          Subset(pair.Y, rows), {}, options);
+        GradientFlow flow(*device, recipe, Subset(pair.X, rows), Subset(pair.Y, rows), {}, options);
         flow.At(4);
         flow.At(0);
         PutRows(flow.At(3).Positions.Values, rows, found);
