@@ -4,6 +4,7 @@
 #include "Clouds.h"
 #include "ThreadRanks.h"
 
+#include "Base/Error.h"
 #include "Fields/FieldInterpolation.h"
 #include "Fields/GridWindow.h"
 
@@ -46,6 +47,22 @@ void Interpolate(Context& host, const RegularGrid& whole, const SinkhornOptions&
   }
 }
 
+void ExpectAsOnOneRank(const RegularGrid& grid, int ranks, bool hasReach)
+{
+  SCOPED_TRACE(Text(grid.Size[0], " x ", grid.Size[1], " x ", grid.Size[2], " on ", ranks));
+  const SinkhornOptions options{ grid.Cell(), hasReach ? std::optional(1.0) : std::nullopt };
+  const std::vector<double> blank(grid.Count());
+  std::array<std::vector<double>, 3> alone{ std::vector<double>(1), blank, blank };
+  std::array<std::vector<double>, 3> spread{ std::vector<double>(ranks), blank, blank };
+  Context host;
+  Interpolate(host, grid, options, alone, 0);
+  OnSpreadRanks(
+    ranks, [&](int rank, Context& own) { Interpolate(own, grid, options, spread, rank); });
+  EXPECT_THAT(spread[0], ::testing::Each(::testing::DoubleNear(alone[0][0], 1e-4 * alone[0][0])));
+  EXPECT_LT(RelativeError(spread[1], alone[1]), 1e-3);
+  EXPECT_LT(RelativeError(spread[2], alone[2]), 1e-2);
+}
+
 TEST(SpreadField, SlabsGiveOneRanksTransport)
 {
   const std::vector<RegularGrid> grids{ { { 37, 1, 1 }, { 0.1, 1, 1 } },
@@ -54,20 +71,24 @@ TEST(SpreadField, SlabsGiveOneRanksTransport)
     { { 12, 11, 14 }, { 0.1, 0.1, 0.1 }, {}, true }, { { 30, 6, 1 }, { 0.01, 0.3, 1 } } };
   for (std::size_t k = 0; k < grids.size(); ++k)
   {
-    const RegularGrid& grid = grids[k];
-    const int ranks = std::array{ 3, 4, 2, 8 }[k % 4];
-    const SinkhornOptions options{ grid.Cell(), k % 2 == 0 ? std::optional(1.0) : std::nullopt };
-    const std::vector<double> blank(grid.Count());
-    std::array<std::vector<double>, 3> alone{ std::vector<double>(1), blank, blank };
-    std::array<std::vector<double>, 3> spread{ std::vector<double>(ranks), blank, blank };
-    Context host;
-    Interpolate(host, grid, options, alone, 0);
-    OnSpreadRanks(
-      ranks, [&](int rank, Context& own) { Interpolate(own, grid, options, spread, rank); });
-    EXPECT_THAT(spread[0], ::testing::Each(::testing::DoubleNear(alone[0][0], 1e-4 * alone[0][0])))
-      << k;
-    EXPECT_LT(RelativeError(spread[1], alone[1]), 1e-3) << k;
-    EXPECT_LT(RelativeError(spread[2], alone[2]), 1e-2) << k;
+    ExpectAsOnOneRank(grids[k], std::array{ 3, 4, 2, 8 }[k % 4], k % 2 == 0);
+  }
+}
+
+TEST(SpreadField, SlabsMayBeEmptyOnAnyLevel)
+{
+  Random random(1);
+  const auto upTo = [&](int most) { return static_cast<int>(random.Uniform() * (most + 1)); };
+  for (int trial = 0; trial < 6; ++trial)
+  {
+    RegularGrid grid;
+    for (int axis = 0; axis < 3; ++axis)
+    {
+      grid.Size[axis] = (axis == 0 ? 3 : 1) + upTo(9);
+      grid.Spacing[axis] = 0.05 * (1 + upTo(3));
+      grid.Periodic[axis] = grid.Size[axis] > 1 && upTo(3) == 0;
+    }
+    ExpectAsOnOneRank(grid, 5 + upTo(8), trial % 2 == 0);
   }
 }
 

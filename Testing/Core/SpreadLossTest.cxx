@@ -145,6 +145,20 @@ TEST(SpreadLoss, DenseCloudsAreSolvedOnAGridWithLoosePointsAround)
   ExpectAsOnOneRank(recipe, pair, { .Ranks = 4 }, 1e-3, 1e-2);
 }
 
+TEST(SpreadLoss, RanksMayOutnumberThePoints)
+{
+  const LossRecipe recipes[] = { Sinkhorn({}), Energy, ClosestPoint() };
+  for (int k = 0; k < 27; ++k)
+  {
+    const Split split{ 5 + k % 11, static_cast<Dealing>(k / 3 % 3),
+      static_cast<Dealing>(k / 9 % 3) };
+    const CloudPair pair{ Weighted(Box(1 + k % 7, 3, k), k),
+      Weighted(Box(2 + k * k % 500, 3, k + 1), k) };
+    SCOPED_TRACE(k);
+    ExpectAsOnOneRank(recipes[k % 3], pair, split, 1e-3, 1e-2);
+  }
+}
+
 TEST(SpreadLoss, RanksThatRoundDifferentlyTakeTheFirstOnesSummaries)
 {
   const Split unlike{ .RoundAlike = false };

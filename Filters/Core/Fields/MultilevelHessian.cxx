@@ -11,6 +11,17 @@ namespace
 /// this many times that mass is taken to lie evenly over the grid, as in Levenberg and Marquardt's
 /// damping. Without it, steps overshoot in the tails of a field and the line search stalls.
 constexpr double FloorPerResidual = 10;
+
+/// Over this level and the coarser ones. A rank whose slab is empty here may have nodes there.
+std::size_t LargestCount(const GridPyramid& pyramid, int level)
+{
+  std::size_t count = 0;
+  for (int l = level; l < pyramid.Levels(); ++l)
+  {
+    count = std::max(count, pyramid.Grid(l).Count());
+  }
+  return count;
+}
 }
 
 MultilevelHessian::MultilevelHessian(Backend& backend, const GridPyramid& pyramid, int level,
@@ -20,7 +31,7 @@ MultilevelHessian::MultilevelHessian(Backend& backend, const GridPyramid& pyrami
   , Finest(level)
   , Mass(mass)
   , Step(settings.Epsilon * settings.Damping())
-  , Work(backend.Allocate(pyramid.Grid(level).Count()))
+  , Work(backend.Allocate(LargestCount(pyramid, level)))
   , Levels(pyramid.Levels())
 {
   // Restriction and prolongation over a scale h are a heat flow for the time h^2 / 6. A level takes
@@ -78,7 +89,7 @@ void MultilevelHessian::Precondition(const Iterate& at, Vector& gradient)
 Later<Shortfall> MultilevelHessian::Estimate(const Iterate& at)
 {
   this->NewtonStep(at, at.Gradient, this->Work);
-  return this->Device.Reduce(this->Work.Size(), op::Dot{ at.Gradient.Data(), this->Work.Data() })
+  return this->Device.Reduce(at.Gradient.Size(), op::Dot{ at.Gradient.Data(), this->Work.Data() })
     .Then(
       [](const Totals& energy) {
         return Shortfall{ energy.Sum[0] / 2, energy.Sum[0] };
