@@ -10,6 +10,7 @@
 #include "Spatial/NearestPoints.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace monge
 {
@@ -206,12 +207,31 @@ Separation::Separation(Backend& backend, const Measure& source, const Measure& t
 
 Separation::~Separation() = default;
 
-std::vector<double> Separation::From(int side) const
+std::vector<std::vector<double>> Separation::Distances(int ways) const
 {
   const Context::Scope scope(this->Device.Host(), this->Held());
-  const SearchCloud& from = *this->Sides[side];
-  std::vector<double> distances = from.Way.Back(this->Device.Download(
-    from.All->Unsort(NearestPoints(*from.All, *this->Sides[1 - side]).SquaredDistances)));
+  std::optional<NearestQuery> queries[2];
+  SharedVector squares[2];
+  std::vector<std::vector<double>> distances(ways);
+  for (int side = 0; side < ways; ++side)
+  {
+    queries[side].emplace(*this->Sides[side]->All, *this->Sides[1 - side]);
+  }
+  for (int side = 0; side < ways; ++side)
+  {
+    squares[side] =
+      this->Sides[side]->All->Unsort(NearestPoints(std::move(*queries[side])).SquaredDistances);
+  }
+  for (int side = 0; side < ways; ++side)
+  {
+    distances[side] = this->AtOwnPoints(side, std::exchange(squares[side], {}));
+  }
+  return distances;
+}
+
+std::vector<double> Separation::AtOwnPoints(int side, const SharedVector& squares) const
+{
+  std::vector<double> distances = this->Sides[side]->Way.Back(this->Device.Download(squares));
   if (!this->Parts.empty())
   {
     const auto first = distances.begin() + this->Parts[side].First;
@@ -223,6 +243,6 @@ std::vector<double> Separation::From(int side) const
 
 std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to)
 {
-  return Separation(backend, from, to).FromSource();
+  return std::move(Separation(backend, from, to).Distances(1)[0]);
 }
 }

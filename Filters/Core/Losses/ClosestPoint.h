@@ -30,11 +30,11 @@ public:
   Separation(const Separation&) = delete;
   Separation& operator=(const Separation&) = delete;
 
-  std::vector<double> FromSource() const { return this->From(0); }
-  std::vector<double> FromTarget() const { return this->From(1); }
+  /// From the source, and then from the target, if `ways` is 2.
+  std::vector<std::vector<double>> Distances(int ways) const;
 
 private:
-  std::vector<double> From(int side) const;
+  std::vector<double> AtOwnPoints(int side, const SharedVector& squares) const;
   Holding Held() const { return this->Parts.empty() ? Holding::Spread : Holding::Whole; }
 
   Backend& Device;

@@ -12,7 +12,8 @@ std::vector<double> ReportDistanceStatistics(
 {
   RequirePercentile("DistancePercentile", percentile);
   Communicator* ranks = backend.Host().Holders();
-  const auto oneWay = [&](const Measure& from, std::vector<double> gaps, const std::string& prefix)
+  const auto describe =
+    [&](const Measure& from, const std::vector<double>& gaps, const std::string& prefix)
   {
     const double mass = SumOver(ranks, Mass(from));
     double mean = 0;
@@ -29,10 +30,10 @@ std::vector<double> ReportDistanceStatistics(
     report.Set(prefix + "MaximumDistance", MaxOver(ranks, largest));
     report.Set(
       prefix + "PercentileDistance", WeightedPercentile(ranks, gaps, from.Weights, percentile));
-    return gaps;
   };
-  const Separation separation(backend, source, target);
-  oneWay(target, separation.FromTarget(), "Reverse");
-  return oneWay(source, separation.FromSource(), "");
+  std::vector<std::vector<double>> ways = Separation(backend, source, target).Distances(2);
+  describe(target, ways[1], "Reverse");
+  describe(source, ways[0], "");
+  return std::move(ways[0]);
 }
 }

@@ -40,72 +40,94 @@ SearchCloud::SearchCloud(Backend& backend, const Partition& regions, ResidentMea
   }
 }
 
-NearestPoints::NearestPoints(const Cloud& from, const SearchCloud& to)
-  : Own(to.Massive())
+NearestQuery::NearestQuery(const Cloud& from, const SearchCloud& to)
+  : From(from)
+  , Own(to.Massive())
 {
   if (Communicator* ranks = from.Device.Host().Holders())
   {
-    this->SearchOtherRanks(*ranks, from, to);
-    return;
+    this->FetchHalo(*ranks, to.Sample);
   }
-  static_cast<ResidentNeighbors&>(*this) = SearchNearest(from.Device, from.View(), this->Own);
 }
 
 /// Rows that lie among their rank's own points search those first, which leaves only the few at the
 /// region's border to look farther. Rows that lie elsewhere fetch all that they need.
-void NearestPoints::SearchOtherRanks(Communicator& ranks, const Cloud& from, const SearchCloud& to)
+void NearestQuery::FetchHalo(Communicator& ranks, const Measure& sample)
 {
+  const Cloud& from = this->From;
   Backend& device = from.Device;
   const Context::Scope scope(device.Host(), Holding::Alone);
   const HostValues nodes(device, this->Own.Nodes);
   const RankBoxes boxes(ranks, nodes[0]);
   const RowsView view = RowsView::ByAxis(from.OnHost().View());
 
-  std::vector<int> indices(from.Size());
-  std::vector<double> squares(from.Size(), HUGE_VAL);
-  std::vector<int> places; // Of the rows that look farther, unless they are all.
-  std::unique_ptr<Cloud> rest;
   std::vector<double> bounds;
   if (boxes.AreMostlyAtHome(view))
   {
     const ResidentNeighbors found = SearchNearest(device, from.View(), this->Own);
-    indices = device.Download(found.Indices);
-    squares = device.Download(found.SquaredDistances);
-    const std::vector<int> unsettled = boxes.Unsettled(view, squares);
-    rest = std::make_unique<Cloud>(device, from.Sample(device.Upload(unsettled)));
-    for (const int k : rest->OnHost().Order)
+    this->Indices = device.Download(found.Indices);
+    this->Squares = device.Download(found.SquaredDistances);
+    const std::vector<int> unsettled = boxes.Unsettled(view, this->Squares);
+    this->Rest = std::make_unique<Cloud>(device, from.Sample(device.Upload(unsettled)));
+    for (const int k : this->Rest->OnHost().Order)
     {
-      bounds.push_back(squares[places.emplace_back(unsettled[k])]);
+      bounds.push_back(this->Squares[this->Places.emplace_back(unsettled[k])]);
     }
   }
-  const Cloud& rows = rest ? *rest : from;
-  this->Fetched = std::make_unique<Route>(
-    SearchHalo(ranks, { rows, std::move(bounds), rest == nullptr }, to.Sample, { *nodes }));
+  const SearchingRows rows{ this->Rest ? *this->Rest : from, std::move(bounds), !this->Rest };
+  this->Fetched = std::make_unique<Route>(SearchHalo(ranks, rows, sample, { *nodes }));
   constexpr double bytesPerPoint = 100;
   ranks.RequireRoom(bytesPerPoint * static_cast<double>(this->Fetched->Arrivals()),
     "Nearly all the points of one cloud are about as near to some of the other, and finding the "
     "nearest",
     "Thin the points with Mask Points.");
   this->Halo = SendPoints(*this->Fetched, this->Own.OnHost().View());
+}
 
+NearestPoints::NearestPoints(const Cloud& from, const SearchCloud& to)
+  : NearestPoints(NearestQuery(from, to))
+{
+}
+
+NearestPoints::NearestPoints(NearestQuery query)
+  : Fetched(std::move(query.Fetched))
+  , Own(query.Own)
+  , Halo(std::move(query.Halo))
+{
+  Backend& device = this->Own.Device;
+  if (!this->Fetched)
+  {
+    static_cast<ResidentNeighbors&>(*this) = SearchNearest(device, query.From.View(), this->Own);
+    return;
+  }
+  query.Indices.resize(query.From.Size());
+  query.Squares.resize(query.From.Size(), HUGE_VAL);
   if (!this->Halo.empty())
   {
-    const Cloud halo(device, Uniform(device, device.Share(this->Halo), from.Dimension()));
-    const ResidentNeighbors found = SearchNearest(device, rows.View(), halo);
-    const HostValues nearest(device, found.Indices);
-    const HostValues gaps(device, found.SquaredDistances);
-    const std::span<const int> order = halo.OnHost().Order;
-    for (int k = 0; k < rows.Size(); ++k)
+    this->SearchFetched(query);
+  }
+  this->Indices = Adopt(device, std::move(query.Indices));
+  this->SquaredDistances = Adopt(device, std::move(query.Squares));
+}
+
+void NearestPoints::SearchFetched(NearestQuery& query) const
+{
+  Backend& device = this->Own.Device;
+  const Context::Scope scope(device.Host(), Holding::Alone);
+  const Cloud& rows = query.Rest ? *query.Rest : query.From;
+  const Cloud halo(device, Uniform(device, device.Share(this->Halo), rows.Dimension()));
+  const ResidentNeighbors found = SearchNearest(device, rows.View(), halo);
+  const HostValues nearest(device, found.Indices);
+  const HostValues gaps(device, found.SquaredDistances);
+  const std::span<const int> order = halo.OnHost().Order;
+  for (int k = 0; k < rows.Size(); ++k)
+  {
+    if (const int i = query.Rest ? query.Places[k] : k; gaps[k] < query.Squares[i])
     {
-      if (const int i = rest ? places[k] : k; gaps[k] < squares[i])
-      {
-        squares[i] = gaps[k];
-        indices[i] = this->Own.Size() + order[nearest[k]];
-      }
+      query.Squares[i] = gaps[k];
+      query.Indices[i] = this->Own.Size() + order[nearest[k]];
     }
   }
-  this->Indices = Adopt(device, std::move(indices));
-  this->SquaredDistances = Adopt(device, std::move(squares));
 }
 
 PointsView NearestPoints::Columns() const

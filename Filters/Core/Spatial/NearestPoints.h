@@ -27,10 +27,33 @@ private:
   std::unique_ptr<const Cloud> Some;
 };
 
+/// The part of a search for which the ranks must meet. The rest is each one's own, so those that
+/// make several queries before they search wait for each other only once.
+class NearestQuery
+{
+public:
+  NearestQuery(const Cloud& from, const SearchCloud& to);
+
+private:
+  friend struct NearestPoints;
+
+  void FetchHalo(Communicator& ranks, const Measure& sample);
+
+  const Cloud& From;
+  const Cloud& Own;
+  std::vector<int> Indices; ///< The best so far.
+  std::vector<double> Squares;
+  std::unique_ptr<const Cloud> Rest; ///< The rows that look farther, unless they are all.
+  std::vector<int> Places;           ///< Of those.
+  std::unique_ptr<const Route> Fetched;
+  std::vector<double> Halo;
+};
+
 /// For each point of one cloud, a nearest one among the Massive of another, on any rank.
 struct NearestPoints : ResidentNeighbors
 {
   NearestPoints(const Cloud& from, const SearchCloud& to);
+  explicit NearestPoints(NearestQuery query);
 
   /// What the indices count: the own rank's points, and then those that have been Fetched.
   PointsView Columns() const;
@@ -38,7 +61,7 @@ struct NearestPoints : ResidentNeighbors
   std::unique_ptr<const Route> Fetched;
 
 private:
-  void SearchOtherRanks(Communicator& ranks, const Cloud& from, const SearchCloud& to);
+  void SearchFetched(NearestQuery& query) const;
 
   const Cloud& Own;
   std::vector<double> Halo; ///< Point after point.
