@@ -210,17 +210,18 @@ Separation::~Separation() = default;
 std::vector<std::vector<double>> Separation::Distances(int ways) const
 {
   const Context::Scope scope(this->Device.Host(), this->Held());
-  std::optional<NearestQuery> queries[2];
+  std::vector<NearestQuery> queries;
+  queries.reserve(ways);
   SharedVector squares[2];
   std::vector<std::vector<double>> distances(ways);
   for (int side = 0; side < ways; ++side)
   {
-    queries[side].emplace(*this->Sides[side]->All, *this->Sides[1 - side]);
+    queries.emplace_back(*this->Sides[side]->All, *this->Sides[1 - side]);
   }
   for (int side = 0; side < ways; ++side)
   {
     squares[side] =
-      this->Sides[side]->All->Unsort(NearestPoints(std::move(*queries[side])).SquaredDistances);
+      this->Sides[side]->All->Unsort(NearestPoints(std::move(queries[side])).SquaredDistances);
   }
   for (int side = 0; side < ways; ++side)
   {
