@@ -11,6 +11,7 @@
 #include "Losses/ExactTransport.h"
 #include "Losses/KernelNorm.h"
 #include "Losses/Sinkhorn.h"
+#include "Parallel/Pooling.h"
 
 #include <numeric>
 

@@ -179,8 +179,8 @@ LossRecipe Hausdorff(double percentile)
   return recipe;
 }
 
-Separation::Separation(Backend& backend, const Measure& source, const Measure& target)
-  : Device(backend)
+std::vector<std::vector<double>> Separation(
+  Backend& backend, const Measure& source, const Measure& target, int ways)
 {
   ResidentMeasure sides[] = { Share(backend, source), Share(backend, target) };
   for (ResidentMeasure& side : sides)
@@ -191,59 +191,52 @@ Separation::Separation(Backend& backend, const Measure& source, const Measure& t
       side.Axes = 2;
     }
   }
+  std::vector<Portion> parts; // This rank's, if there are so many dimensions that all is gathered.
   if (backend.Host().Holders() != nullptr && source.Dimension() > TreeAxes)
   {
     for (const int side : { 0, 1 })
     {
-      this->Parts.emplace_back(backend.Host().Holders(), sides[side].Size());
+      parts.emplace_back(backend.Host().Holders(), sides[side].Size());
       sides[side] = Gather(backend, sides[side]);
     }
   }
-  const Context::Scope scope(backend.Host(), this->Held());
+  const Context::Scope scope(backend.Host(), parts.empty() ? Holding::Spread : Holding::Whole);
   const Partition regions(backend, { sides[1] });
-  this->Sides[1] = std::make_unique<SearchCloud>(backend, regions, sides[1]);
-  this->Sides[0] = std::make_unique<SearchCloud>(backend, regions.For(backend, sides[0]), sides[0]);
-}
+  const SearchCloud y(backend, regions, std::move(sides[1]));
+  const Partition sourceRegions = regions.For(backend, sides[0]);
+  const SearchCloud x(backend, sourceRegions, std::move(sides[0]));
+  const SearchCloud* clouds[] = { &x, &y };
 
-Separation::~Separation() = default;
-
-std::vector<std::vector<double>> Separation::Distances(int ways) const
-{
-  const Context::Scope scope(this->Device.Host(), this->Held());
+  // The ranks meet in the first loop and in the last, but not between the searches.
   std::vector<NearestQuery> queries;
   queries.reserve(ways);
-  SharedVector squares[2];
-  std::vector<std::vector<double>> distances(ways);
   for (int side = 0; side < ways; ++side)
   {
-    queries.emplace_back(*this->Sides[side]->All, *this->Sides[1 - side]);
+    queries.emplace_back(*clouds[side]->All, *clouds[1 - side]);
   }
+  SharedVector squares[2];
   for (int side = 0; side < ways; ++side)
   {
     squares[side] =
-      this->Sides[side]->All->Unsort(NearestPoints(std::move(queries[side])).SquaredDistances);
+      clouds[side]->All->Unsort(NearestPoints(std::move(queries[side])).SquaredDistances);
   }
+  std::vector<std::vector<double>> distances(ways);
   for (int side = 0; side < ways; ++side)
   {
-    distances[side] = this->AtOwnPoints(side, std::exchange(squares[side], {}));
+    std::vector<double>& own = distances[side];
+    own = clouds[side]->Way.Back(backend.Download(std::exchange(squares[side], {})));
+    if (!parts.empty())
+    {
+      const auto first = own.begin() + parts[side].First;
+      own = std::vector(first, first + parts[side].Count);
+    }
+    std::ranges::transform(own, own.begin(), [](double square) { return std::sqrt(square); });
   }
-  return distances;
-}
-
-std::vector<double> Separation::AtOwnPoints(int side, const SharedVector& squares) const
-{
-  std::vector<double> distances = this->Sides[side]->Way.Back(this->Device.Download(squares));
-  if (!this->Parts.empty())
-  {
-    const auto first = distances.begin() + this->Parts[side].First;
-    distances = std::vector(first, first + this->Parts[side].Count);
-  }
-  std::ranges::transform(distances, distances.begin(), [](double x) { return std::sqrt(x); });
   return distances;
 }
 
 std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to)
 {
-  return std::move(Separation(backend, from, to).Distances(1)[0]);
+  return std::move(Separation(backend, from, to, 1)[0]);
 }
 }

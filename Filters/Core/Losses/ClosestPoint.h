@@ -5,7 +5,6 @@
 // double. A point with no mass is nobody's nearest point.
 
 #include "Losses/Loss.h"
-#include "Parallel/Pooling.h"
 
 namespace monge
 {
@@ -19,29 +18,10 @@ LossRecipe Chamfer();
 /// Throws InvalidInput unless the percentile is in [0, 100].
 LossRecipe Hausdorff(double percentile = 100);
 
-class SearchCloud;
-
 /// The distances from each point of two valid measures to the other's nearest point that has mass.
-class Separation
-{
-public:
-  Separation(Backend& backend, const Measure& source, const Measure& target);
-  ~Separation();
-  Separation(const Separation&) = delete;
-  Separation& operator=(const Separation&) = delete;
-
-  /// From the source, and then from the target, if `ways` is 2.
-  std::vector<std::vector<double>> Distances(int ways) const;
-
-private:
-  std::vector<double> AtOwnPoints(int side, const SharedVector& squares) const;
-  Holding Held() const { return this->Parts.empty() ? Holding::Spread : Holding::Whole; }
-
-  Backend& Device;
-  std::vector<Portion>
-    Parts; ///< This rank's, if there are so many dimensions that all is gathered.
-  std::unique_ptr<SearchCloud> Sides[2];
-};
+/// First from the source, and then from the target, if `ways` is 2.
+std::vector<std::vector<double>> Separation(
+  Backend& backend, const Measure& source, const Measure& target, int ways);
 
 /// One way.
 std::vector<double> ClosestDistances(Backend& backend, const Measure& from, const Measure& to);

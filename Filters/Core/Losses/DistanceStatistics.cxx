@@ -31,7 +31,7 @@ std::vector<double> ReportDistanceStatistics(
     report.Set(
       prefix + "PercentileDistance", WeightedPercentile(ranks, gaps, from.Weights, percentile));
   };
-  std::vector<std::vector<double>> ways = Separation(backend, source, target).Distances(2);
+  std::vector<std::vector<double>> ways = Separation(backend, source, target, 2);
   describe(target, ways[1], "Reverse");
   describe(source, ways[0], "");
   return std::move(ways[0]);
