@@ -16,9 +16,6 @@ monge::FieldOptions vtkMongeFieldFilter::ReadOptions()
 double vtkMongeFieldFilter::ChooseBlur(
   const monge::RegularGrid& grid, double size, monge::Report& details)
 {
-  const double unit = this->Lengths == LENGTHS_RELATIVE ? std::max(size, grid.Cell()) : 1;
-  const double blur = this->Blur > 0 ? this->Blur * unit : grid.Cell();
-  details.Set("LengthUnit", unit);
-  details.Set("Blur", blur / unit);
-  return blur;
+  return monge::ChooseBlur(
+    grid, size, this->Blur, static_cast<monge::Lengths>(this->Lengths), details);
 }

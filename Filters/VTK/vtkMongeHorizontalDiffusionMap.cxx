@@ -4,9 +4,8 @@
 #include "Base/Error.h"
 #include "Convert/Bundles.h"
 #include "Convert/ToVtk.h"
-#include "Diffusion/BaseMaps.h"
 #include "Diffusion/BundleKernel.h"
-#include "Diffusion/DoublyStochastic.h"
+#include "Diffusion/HorizontalDiffusionMap.h"
 #include "Pipeline/Call.h"
 
 #include "vtkImageData.h"
@@ -71,20 +70,12 @@ void vtkMongeHorizontalDiffusionMap::Execute(monge::Call& call)
       .BaseBandwidth = UnlessZero(this->GetBaseBandwidth()),
       .FiberBandwidth = UnlessZero(this->FiberBandwidth) },
     choices);
-  const auto backend = this->NewBackend(kernel.Work());
-  monge::Report scaling;
-  const bool isScaled = !this->DoublyStochastic ||
-    monge::MakeDoublyStochastic(*backend, kernel, options.Tolerance, scaling);
-  monge::Embedding total = monge::DiffusionMap(*backend, kernel, options, "The bundle");
-  monge::Embedding base = monge::EmbedBase(*backend, kernel, bundle,
-    static_cast<monge::BaseMethod>(this->BaseMethod), options, this->NumberOfEigenvectors)
-                            .Map;
-  if (!isScaled)
-  {
-    scaling.Set("Converged", 0);
-  }
-  total.Details.Merge(scaling);
-  base.Details.Merge({ .Values = scaling.Values });
+  auto [total, base] =
+    monge::HorizontalDiffusionMap(*this->NewBackend(kernel.Work()), kernel, bundle,
+      { .Diffusion = options,
+        .DoublyStochastic = this->DoublyStochastic,
+        .Base = static_cast<monge::BaseMethod>(this->BaseMethod),
+        .Eigenvectors = this->NumberOfEigenvectors });
   total.Details.Values.merge(choices.Values);
 
   monge::WriteBundle(input, bundle.FiberOf,

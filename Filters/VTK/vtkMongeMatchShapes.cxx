@@ -7,8 +7,7 @@
 #include "Convert/ToVtk.h"
 #include "IO/Files.h"
 #include "Pipeline/Call.h"
-#include "Shapes/Collection.h"
-#include "Shapes/Specks.h"
+#include "Shapes/CollectionChecks.h"
 
 #include "vtkFieldData.h"
 #include "vtkObjectFactory.h"
@@ -24,73 +23,12 @@ namespace
 {
 /// Of the progress bar. Aligning compares many poses of each pair, and linking only one.
 constexpr double AligningShare = 0.85;
-/// A share of a shape's partners: above it, most of them would accept another pose.
-constexpr double WorrisomeDoubt = 0.5;
 
 bool AreEqual(const std::vector<monge::Measure>& a, const std::vector<monge::Measure>& b)
 {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
     [](const monge::Measure& x, const monge::Measure& y)
     { return x.Positions.Values == y.Positions.Values && x.Faces == y.Faces; });
-}
-
-void RemoveSpecks(
-  std::vector<monge::Measure>& surfaces, const monge::Names& names, monge::Report& report)
-{
-  monge::Names specked;
-  for (std::size_t s = 0; s < surfaces.size(); ++s)
-  {
-    const std::size_t size = surfaces[s].Size();
-    surfaces[s] = monge::WithoutSpecks(std::move(surfaces[s]));
-    if (surfaces[s].Size() < size)
-    {
-      specked.push_back(names[s]);
-    }
-  }
-  if (!specked.empty())
-  {
-    report.Warn(monge::Text("Small pieces lie far from the rest of ", monge::ListNames(specked),
-      ". They count in no pose, size or distance. Remove them from the file to end this warning."));
-  }
-}
-
-void WarnOfDoubts(
-  const monge::Collection& collection, const monge::Names& names, monge::Report& report)
-{
-  monge::Names turned;
-  monge::Names mirrored;
-  monge::Names broken;
-  for (std::size_t s = 0; s < names.size(); ++s)
-  {
-    if (const monge::AlignedShape& shape = collection.Shapes[s]; shape.Doubt > WorrisomeDoubt)
-    {
-      (shape.TurnDoubt > WorrisomeDoubt ? turned : mirrored).push_back(names[s]);
-    }
-    if (collection.Shapes[s].Missing > 0)
-    {
-      broken.push_back(names[s]);
-    }
-  }
-  if (!broken.empty())
-  {
-    report.Warn(monge::Text("A part is missing from ", monge::ListNames(broken),
-      " (see the column MissingShare). A broken shape is placed as a part of the others, but its "
-      "Size and Distances are those of what is left: leave it out of their statistics."));
-  }
-  if (!turned.empty())
-  {
-    report.Warn(monge::Text("The pose of ", monge::ListNames(turned),
-      " is doubtful: most of the neighbors fit as well or better in another (see the column "
-      "PoseDoubt). Look at each, and set it in PinnedPoses if it is wrong. AllowReflection should "
-      "be on only if some shapes are mirror images of the others."));
-  }
-  if (!mirrored.empty())
-  {
-    report.Warn(monge::Text("The handedness of ", monge::ListNames(mirrored),
-      " is doubtful: a mirror image fits about as well, as for any nearly symmetric shape (see the "
-      "columns PoseDoubt and Mirrored). Turn off AllowReflection if no shape is a mirror image of "
-      "the others. Else look at each, and set it in PinnedPoses if it is wrong."));
-  }
 }
 
 /// The name and labels of each shape.
@@ -213,7 +151,7 @@ void vtkMongeMatchShapes::Execute(monge::Call& call)
   std::vector<monge::Measure> surfaces = blocks.Surfaces("Input");
   monge::Report report;
   const monge::CollectionOptions options = this->Options(blocks.BlockNames, report);
-  RemoveSpecks(surfaces, blocks.BlockNames, report);
+  monge::RemoveSpecks(surfaces, blocks.BlockNames, report);
   const auto backend = this->NewBackend(options.Work(surfaces.size()));
 
   const bool kept =
@@ -230,12 +168,6 @@ void vtkMongeMatchShapes::Execute(monge::Call& call)
   const monge::ShapeBundle bundle =
     collection.Link(*backend, state.Surfaces, this->PointsPerShape, this->BaseNeighbors);
   WriteSamples(bundle, blocks, call.Output<vtkPolyData>(1));
-  report.Set("LinkResidual", bundle.Residual);
-  if (!(bundle.Residual <= monge::ShapeBundle::Tolerance))
-  {
-    report.Warn(monge::Text("The links have not converged: a share ", bundle.Residual,
-      " of a pair's mass is still misplaced. Lower PointsPerShape."));
-  }
   WriteTable(collection, blocks, call.Output<vtkTable>(2));
 
   for (std::size_t s = 0; s < collection.Shapes.size(); ++s)
@@ -249,10 +181,9 @@ void vtkMongeMatchShapes::Execute(monge::Call& call)
     monge::AddField(block, monge::NewArray("MissingShare", std::vector{ shape.Missing }));
     monge::AddBlock(call.Outputs[0], blocks.BlockNames[s], block);
   }
-  WarnOfDoubts(collection, blocks.BlockNames, report);
+  monge::ReportCollection(collection, bundle, blocks.BlockNames, report);
 
   report.Set("Device", backend->Name());
-  report.Set("PairsMatched", collection.PairsMatched);
   report.Set("CandidatesPerShape", options.CandidatesAmong(collection.Shapes.size()));
   report.Set("AlignmentReused", kept ? 1 : 0);
   // Not on the blocks, where a string would pass for a label.

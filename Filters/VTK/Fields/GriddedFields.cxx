@@ -2,7 +2,6 @@
 #include "Fields/GriddedFields.h"
 
 #include "Fields/Deposit.h"
-#include "Losses/Loss.h"
 
 namespace monge
 {
@@ -38,12 +37,5 @@ std::vector<FieldLayout> LayoutsOf(
       layouts.empty() ? ArrayChoice() : layouts[0].Density);
   }
   return layouts;
-}
-
-double TransportWork(const RegularGrid& grid, double count)
-{
-  constexpr LossCost cost{ .Passes = HUGE_VAL, .PairsPerPoint = 2.5e3, .Launches = 4000 };
-  const double nodes = grid.Total();
-  return count * cost.Work(nodes, nodes, 3);
 }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Base/Error.h"
+#include "Fields/FieldTransport.h"
 #include "Fields/MeshField.h"
 #include "Fields/WorkingGrid.h"
 #include "Parallel/Context.h"
@@ -49,7 +50,4 @@ struct GriddedFields
 /// The members of an ensemble. Without a name, each takes the density of the first if it has it.
 std::vector<FieldLayout> LayoutsOf(
   const std::vector<NamedBlock>& members, const ArrayChoice& density, bool skipInvalid);
-
-/// What a GPU could save on so many transports, as in LossCost.
-double TransportWork(const RegularGrid& grid, double count = 1);
 }

@@ -128,15 +128,6 @@ GridDisplacement Fetch(const GridWindow& window, const GridDisplacement& moves)
 }
 }
 
-std::vector<double> DensityOf(const RegularGrid& grid, GridMass mass)
-{
-  for (std::size_t i = 0; i < mass.size(); ++i)
-  {
-    mass[i] /= grid.Volume(grid.Node(i));
-  }
-  return mass;
-}
-
 vtkSmartPointer<vtkDataArray> Resample(Context& host, const WorkingGrid& grid,
   const std::vector<double>& values, vtkDataSet* data, bool onCells)
 {

@@ -11,9 +11,6 @@
 
 namespace monge
 {
-/// Mass over volume, at each node.
-std::vector<double> DensityOf(const RegularGrid& grid, GridMass mass);
-
 /// Values at the nodes, interpolated at the points of a data set or at the middles of its cells.
 vtkSmartPointer<vtkDataArray> Resample(Context& host, const WorkingGrid& grid,
   const std::vector<double>& values, vtkDataSet* data, bool onCells);

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Models/FitChecks.h"
+
+#include "Base/Error.h"
+#include "Base/Statistics.h"
+
+namespace monge
+{
+namespace
+{
+/// A fit is poor if its score is under this, or under this share of the median.
+constexpr double PoorScore = 0.5;
+constexpr double PoorBesideMedian = 0.75;
+/// Or if over this share of its faces is on the wrong side. Thin skulls have about 0.01.
+constexpr double PoorWrongSide = 0.05;
+}
+
+void ReportFits(const std::vector<FittedSpecimen>& fits, const Names& names, Report& report)
+{
+  std::vector<double> scores;
+  scores.reserve(fits.size());
+  FitQuality worst{ .Score = 1, .Converged = true };
+  for (const FittedSpecimen& fit : fits)
+  {
+    scores.push_back(fit.Quality.Score);
+    worst.Score = std::min(worst.Score, fit.Quality.Score);
+    worst.WrongSide = std::max(worst.WrongSide, fit.Quality.WrongSide);
+    worst.Converged = worst.Converged && fit.Quality.Converged;
+  }
+  report.Merge({ { { "WorstFitScore", worst.Score }, { "WorstWrongSide", worst.WrongSide },
+    { "Converged", worst.Converged ? 1 : 0 } } });
+
+  const double least = std::max(PoorScore, PoorBesideMedian * Median(scores, 0));
+  Names broken;
+  Names poor;
+  for (std::size_t s = 0; s < scores.size(); ++s)
+  {
+    const FittedSpecimen& fit = fits[s];
+    if (fit.IsBroken())
+    {
+      broken.push_back(names[s]);
+    }
+    if (scores[s] < least || fit.Quality.WrongSide > PoorWrongSide)
+    {
+      poor.push_back(names[s]);
+    }
+  }
+  if (!broken.empty())
+  {
+    report.Warn(Text("A part is missing from ", ListNames(broken),
+      " (see the column Coverage). Such a specimen is fitted where it has surface, and is left out "
+      "of the mean, the modes and the tests. If it is whole, turn off FindBrokenSpecimens."));
+  }
+  if (!poor.empty())
+  {
+    report.Warn(Text("The mean fits ", ListNames(poor),
+      " poorly (see the columns FitScore and WrongSide). Look at each: it may be posed wrongly, be "
+      "damaged, or be another kind of shape."));
+  }
+}
+}
