@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "vtkMongeShapeModelFilter.h"
 
+#include "Base/FrameTime.h"
 #include "Convert/ToVtk.h"
 #include "Models/ModelEffects.h"
 #include "Models/ModelFormat.h"
@@ -49,7 +50,7 @@ std::vector<double> vtkMongeShapeModelFilter::Times()
   const int last = this->NumberOfFrames - 1;
   for (int k = 0; k <= last; ++k)
   {
-    times[k] = this->StandardDeviations * (2 * k - last) / last;
+    times[k] = monge::FrameTime(this->StandardDeviations * (2 * k - last) / last);
   }
   return times;
 }

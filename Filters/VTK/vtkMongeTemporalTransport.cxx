@@ -2,6 +2,7 @@
 #include "vtkMongeTemporalTransport.h"
 
 #include "Base/Error.h"
+#include "Base/FrameTime.h"
 #include "Convert/ToVtk.h"
 #include "Fields/MovingField.h"
 #include "Pipeline/Call.h"
@@ -65,10 +66,13 @@ monge::TimePlan vtkMongeTemporalTransport::PlanTimes(const monge::Clock& clock)
   std::vector<double> times{ steps[0] };
   for (std::size_t k = 1; k < steps.size(); ++k)
   {
-    for (int frame = 1; frame <= frames; ++frame)
+    const double scale = std::max(std::abs(steps[k - 1]), std::abs(steps[k]));
+    for (int frame = 1; frame < frames; ++frame)
     {
-      times.push_back(std::lerp(steps[k - 1], steps[k], 1.0 * frame / frames));
+      times.push_back(
+        monge::FrameTime(std::lerp(steps[k - 1], steps[k], 1.0 * frame / frames), scale));
     }
+    times.push_back(steps[k]);
   }
   const double now = clock.Now.value_or(steps[0]);
   const int step = input.StepAt(now);

@@ -2,6 +2,7 @@
 #include "Flows/GradientFlow.h"
 
 #include "Base/Error.h"
+#include "Base/FrameTime.h"
 #include "Compute/Steps/Losses.h"
 #include "Flows/SymmetryBreaking.h"
 #include "Parallel/SpreadPoints.h"
@@ -67,7 +68,7 @@ std::vector<double> FlowOptions::Times() const
   std::vector<double> times(static_cast<std::size_t>(steps) + 1);
   for (std::size_t k = 0; k < times.size(); ++k)
   {
-    times[k] = static_cast<double>(k) * this->TimeStep;
+    times[k] = FrameTime(static_cast<double>(k) * this->TimeStep);
   }
   return times;
 }
