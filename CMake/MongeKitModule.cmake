@@ -8,6 +8,27 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(MONGEKIT_LAYERS STREQUAL "Plugin")
   # Without a component, ParaView asks for all of Qt.
   find_package(ParaView REQUIRED COMPONENTS RemotingCore)
+  # ParaView's GUI classes change with each version.
+  set(fits OFF)
+  if(PARAVIEW_USE_QT AND ParaView_VERSION VERSION_LESS 5.12)
+    set(fits ON)
+  endif()
+  option(MONGEKIT_GUI "Build the icons and the first look at a result, which need Qt" ${fits})
+  if(MONGEKIT_GUI)
+    # As components, these would ask for the headers of all that ParaView uses: HDF5, Boost, NetCDF
+    # and more. Only their own symbols are called.
+    find_package(Qt5 REQUIRED COMPONENTS Widgets)
+    foreach(library IN ITEMS RemotingViews pqCore pqComponents)
+      get_target_property(builds ParaView::${library} IMPORTED_CONFIGURATIONS)
+      foreach(build IN LISTS builds)
+        set_property(TARGET ParaView::${library} PROPERTY IMPORTED_LINK_DEPENDENT_LIBRARIES_${build})
+      endforeach()
+      set_property(TARGET ParaView::${library}
+        PROPERTY INTERFACE_LINK_LIBRARIES ParaView::RemotingServerManager)
+    endforeach()
+    set_property(TARGET ParaView::pqCore APPEND PROPERTY INTERFACE_LINK_LIBRARIES ParaView::qttesting)
+    set_property(TARGET ParaView::pqComponents APPEND PROPERTY INTERFACE_LINK_LIBRARIES ParaView::pqCore)
+  endif()
 else()
   find_package(VTK 9 REQUIRED)
 endif()

@@ -2,14 +2,15 @@
   <ProxyGroup name="filters">
     <SourceProxy name="ApplyShapeModel" label="Apply Shape Model" class="vtkMongeApplyShapeModel">
       <Documentation short_help="Reopens a saved shape model, and fits it to new specimens.">
-        It has the outputs of Shape Model, and never changes the model. Ports 1 to 3 and any test are
-        about the new Specimens if there are any, and else about the model's own, which are not fitted
-        again. The model's landmarks are carried, unless ReferenceShape names others.
+        It has the outputs of Shape Model, and never changes the model. Fitted Meshes, Specimens,
+        Landmarks and any test are about the new specimens if there are any, and else about the
+        model's own, which are not fitted again. The model's landmarks are carried, unless
+        ReferenceShape names others.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
-        <Documentation>Port 0 of Shape Model, or a file that was saved from it.</Documentation>
+        <Documentation>The output Mean of Shape Model, or a file that was saved from it.</Documentation>
       </InputProperty>
       <InputProperty name="Specimens" command="SetInputConnection" port_index="1">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -34,7 +35,7 @@
       <OutputPort index="5" name="Modes"/>
       <OutputPort index="6" name="Summary"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Shapes" icon=":/MongeKit/ApplyShapeModel.svg"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
         <View type="None" port="3"/>
@@ -45,6 +46,7 @@
         <PipelineIcon name="SpreadSheetView" port="3"/>
         <PipelineIcon name="SpreadSheetView" port="5"/>
         <PipelineIcon name="SpreadSheetView" port="6"/>
+        @ModelLook@
       </Hints>
     </SourceProxy>
   </ProxyGroup>

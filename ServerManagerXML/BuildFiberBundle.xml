@@ -42,7 +42,12 @@
       @InvalidPoints@
       @Threads@
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Diffusion" icon=":/MongeKit/BuildFiberBundle.svg"/>
+        <FirstLook>
+          <Show><Color array="FiberId" scale="Whole"/></Show>
+          <Number count="Points" label="Points"/>
+          <Number count="Cells" label="Cells"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

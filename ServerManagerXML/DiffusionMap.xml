@@ -2,9 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="DiffusionMap" label="Diffusion Map" class="vtkMongeDiffusionMap">
       <Documentation short_help="Embeds a cloud, or a table of distances, by a random walk on it.">
-        The kernel is exp(-d^2 / eps). Port 0 is the input, with the point arrays
-        DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues; for a table it is one point a
-        row, at its diffusion coordinates unless it has two or three of its own. Port 1 is a table of the spectrum.
+        The kernel is exp(-d^2 / eps). The output Points is the input, with the point arrays
+        DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues; for a table
+        it is one point a row, at its diffusion coordinates unless it has two or three of its own.
+        Spectrum is a table of the eigenvalues.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -55,9 +56,17 @@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Spectrum"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Diffusion" icon=":/MongeKit/DiffusionMap.svg"/>
         <View type="None" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
+        <FirstLook>
+          <Show output="Points"><Color array="FirstCoordinate" scale="Signed"/></Show>
+          <Number array="Eigenvalues" label="Eigenvalues"/>
+          <Number array="BaseBandwidth" label="Bandwidth"/>
+          <Number array="NumberOfComponents" label="Connected parts"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Chart output="Spectrum" x="Index" y="Eigenvalue" label="Chart the spectrum"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

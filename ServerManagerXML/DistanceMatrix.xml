@@ -2,11 +2,11 @@
   <ProxyGroup name="filters">
     <SourceProxy name="DistanceMatrix" label="Distance Matrix" class="vtkMongeDistanceMatrix">
       <Documentation short_help="Compares every two members of an ensemble.">
-        The members are fields if a Density is chosen, and else clouds. Port 0 is a table with
-        Name and Distances, which Diffusion Map and Shape Space take as it is. Its entries are
-        lengths where the loss has one. Port 1 draws the matrix, with the cell arrays Distance,
-        Row and Column. Port 2 is a table of the scalar results. Relative lengths are fractions of
-        the members' mean size.
+        The members are fields if a Density is chosen, and else clouds. The output Distances is a
+        table with the columns Name and Distances, which Diffusion Map and Shape Space take as it
+        is. Its entries are lengths where the loss has one. Matrix draws it, with the cell arrays
+        Distance, Row and Column. Results is a table of the scalar results. Relative lengths are
+        fractions of the members' mean size.
       </Documentation>
       <InputProperty name="Input" command="AddInputConnection" clean_command="RemoveAllInputs"
         multiple_input="1">
@@ -14,7 +14,9 @@
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/><DataType value="vtkHyperTreeGrid"/><DataType value="vtkTable"/></DataTypeDomain>
         <InputArrayDomain name="points" attribute_type="point" optional="1"/>
         <InputArrayDomain name="scalars" attribute_type="any-except-field" number_of_components="1" optional="1"/>
-        <Documentation>Several members, or one input whose blocks or time steps they are.</Documentation>
+        <Documentation>
+          Several members, or one input whose blocks or time steps they are.
+        </Documentation>
       </InputProperty>
       <ProxyProperty name="Loss" label="Loss" command="SetLoss">
         <ProxyListDomain name="proxy_list">
@@ -80,11 +82,18 @@
       <OutputPort index="1" name="Matrix"/>
       <OutputPort index="2" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Compare" icon=":/MongeKit/DistanceMatrix.svg"/>
         <View type="None" port="0"/>
         <PipelineIcon name="SpreadSheetView" port="0"/>
         <View type="None" port="2"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
+        <FirstLook output="Results">
+          <Show output="Matrix"><Color array="Distance" scale="Spread"/></Show>
+          <Number array="Members" label="Members"/>
+          <Number array="Entries" label="Entries"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Table output="Distances" label="Distances"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

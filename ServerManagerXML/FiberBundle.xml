@@ -35,7 +35,12 @@
         </Documentation>
       </IntVectorProperty>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit" icon=":/MongeKit/FiberBundle.svg"/>
+        <FirstLook>
+          <Show><Color array="FiberId" scale="Whole"/></Show>
+          <Number count="Points" label="Points"/>
+          <Number count="Cells" label="Cells"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,9 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="FieldBarycenter" label="Field Barycenter" class="vtkMongeFieldBarycenter">
       <Documentation short_help="Averages several fields by optimal transport.">
-        Each input is a field; but if there is only one, each of its blocks is. Port 0 is an image
-        with the Density whose weighted mean transport loss to them is least, with that mean as
-        the field Loss. Its mass is their weighted mean. Port 1 is a table of the scalar results.
+        Each input is a field; but if there is only one, each of its blocks is. The output
+        Barycenter is an image with the Density whose weighted mean transport loss to them is least,
+        with that mean as the field Loss. Its mass is their weighted mean. Results is a table of the
+        scalar results.
       </Documentation>
       <InputProperty name="Input" command="AddInputConnection" clean_command="RemoveAllInputs"
         multiple_input="1">
@@ -26,7 +27,9 @@
       </StringVectorProperty>
       <DoubleVectorProperty name="Weights" label="Weights" command="AddWeight" clean_command="ClearWeights"
         repeat_command="1" number_of_elements_per_command="1">
-        <Documentation>How much each field counts, in their order. With none, they count alike.</Documentation>
+        <Documentation>
+          How much each field counts, in their order. With none, they count alike.
+        </Documentation>
       </DoubleVectorProperty>
       @FieldBlur@
       @FieldOptions@
@@ -59,9 +62,16 @@
       <OutputPort index="0" name="Barycenter"/>
       <OutputPort index="1" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Fields" icon=":/MongeKit/FieldBarycenter.svg"/>
         <View type="None" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
+        <FirstLook>
+          <Show output="Barycenter" style="Field"><Color array="Density" scale="Density"/></Show>
+          <Number array="Loss" label="Mean loss"/>
+          <Number array="Mass" label="Mass"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,17 +2,19 @@
   <ProxyGroup name="filters">
     <SourceProxy name="FieldTransport" label="Field Transport" class="vtkMongeFieldTransport">
       <Documentation short_help="Shows where the mass of one field goes in another.">
-        A field is a density on the points or the cells of any data set. Port 0 is the input with
-        Displacement, and under a Reach with MassChange: the density that appears, less that which
-        vanishes. Its fields Loss and LossDistance say how far the mass moves. Port 1 is an image
-        whose Density plays from the input, at time 0, to the target, at time 1. Port 2 is a table
-        of the scalar results.
+        A field is a density on the points or the cells of any data set. The output Displacement is
+        the input with that array, and under a Reach with MassChange: the density that appears, less
+        that which vanishes. Its fields Loss and LossDistance say how far the mass moves.
+        Interpolation is an image whose Density plays from the input, at time 0, to the target, at
+        time 1. Results is a table of the scalar results.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/><DataType value="vtkHyperTreeGrid"/></DataTypeDomain>
         <InputArrayDomain name="scalars" attribute_type="any-except-field" number_of_components="1" optional="1"/>
-        <Documentation>The field that the mass comes from. All blocks count as one field.</Documentation>
+        <Documentation>
+          The field that the mass comes from. All blocks count as one field.
+        </Documentation>
       </InputProperty>
       <InputProperty name="Target" command="SetInputConnection" port_index="1">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -88,8 +90,8 @@
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
         <Documentation>
-          Reads the inputs at the pipeline's time, in place of InputTime. Port 1 then shows the field
-          half way.
+          Reads the inputs at the pipeline's time, in place of InputTime. Interpolation then shows
+          the field half way.
         </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="NumberOfFrames" label="Number Of Frames" command="SetNumberOfFrames"
@@ -105,10 +107,21 @@
       <OutputPort index="1" name="Interpolation"/>
       <OutputPort index="2" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Fields" icon=":/MongeKit/FieldTransport.svg"/>
         <View type="None" port="0"/>
         <View type="None" port="2"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
+        <FirstLook output="Results">
+          <Show output="Interpolation" style="Field"><Color array="Density" scale="Density"/></Show>
+          <Beside input="Target" array_from="TargetDensity"/>
+          <Number array="LossDistance" label="RMS distance moved"/>
+          <Number array="Loss" label="Loss"/>
+          <Number array="InputMass" label="Mass of the input"/>
+          <Number array="TargetMass" label="Mass of the target"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Play label="Play"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -4,9 +4,9 @@
       <Documentation short_help="Embeds every point of a fiber bundle, and every fiber as one point.">
         The horizontal kernel H is Weight exp(-BaseDistance^2 / eps) on each link, and 1 on the
         diagonal. The coupled kernel is (H G + G H) / 2, with G = exp(-d^2 / delta) within each
-        fiber. Port 0 has every point, and port 1 one point a fiber; each has the point arrays
-        DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues. Port 2 is a table of the
-        spectrum of port 0, and port 3 a picture of the kernel matrix.
+        fiber. The output Points has every point, and Base one point a fiber; each has the point
+        arrays DiffusionCoordinates, FirstCoordinate and Component and the field Eigenvalues.
+        Spectrum is a table of the eigenvalues of Points, and Kernel a picture of the kernel matrix.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -74,7 +74,9 @@
       <IntVectorProperty name="KeepLinks" label="Keep Links" command="SetKeepLinks"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <BooleanDomain name="bool"/>
-        <Documentation>Keeps the links on port 0, where they would hide the fibers.</Documentation>
+        <Documentation>
+          Keeps the links in the output Points, where they would hide the fibers.
+        </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="KernelImageSize" label="Kernel Image Size" command="SetKernelImageSize"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -91,11 +93,19 @@
       <OutputPort index="2" name="Spectrum"/>
       <OutputPort index="3" name="Kernel"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Diffusion" icon=":/MongeKit/HorizontalDiffusionMap.svg"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
         <View type="None" port="3"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
+        <FirstLook>
+          <Show output="Points"><Color array="FirstCoordinate" scale="Signed"/></Show>
+          <Number array="Eigenvalues" label="Eigenvalues"/>
+          <Number array="BaseBandwidth" label="Bandwidth"/>
+          <Number array="NumberOfComponents" label="Connected parts"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Chart output="Spectrum" x="Index" y="Eigenvalue" label="Chart the spectrum"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

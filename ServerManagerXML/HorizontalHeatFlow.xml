@@ -3,8 +3,8 @@
     <SourceProxy name="HorizontalHeatFlow" label="Horizontal Heat Flow" class="vtkMongeHorizontalHeatFlow">
       <Documentation short_help="Spreads heat from a spot on one fiber to the corresponding spots on the others.">
         The flow is a time series: at each step, every point takes the mean of the points that it is
-        linked to. The output is the bundle without its links, or Shapes if that is given, with the
-        point arrays Heat and RelativeHeat, which is Heat over its largest value in the frame.
+        linked to. The output Heat is the bundle without its links, or Shapes if that is given, with
+        the point arrays Heat and RelativeHeat, which is Heat over its largest value in the frame.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -16,7 +16,8 @@
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkCompositeDataSet"/></DataTypeDomain>
         <Documentation>
-          Optional meshes to mark and to show the heat on: port 0 of Shape Atlas or of Match Shapes.
+          Optional meshes to mark and to show the heat on: the output Shapes of Shape Atlas or of
+          Match Shapes.
         </Documentation>
         <Hints><Optional/></Hints>
       </InputProperty>
@@ -96,7 +97,13 @@
       @TimeSteps@
       <OutputPort index="0" name="Heat"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Diffusion" icon=":/MongeKit/HorizontalHeatFlow.svg"/>
+        <FirstLook>
+          <Show output="Heat"><Color array="RelativeHeat" scale="Whole"/></Show>
+          <Number array="SpotFiberId" label="Fiber of the spot"/>
+          <Number array="BaseBandwidth" label="Bandwidth"/>
+          <Play label="Play"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,11 +2,11 @@
   <ProxyGroup name="filters">
     <SourceProxy name="MatchShapes" label="Match Shapes" class="vtkMongeMatchShapes">
       <Documentation short_help="Aligns a collection of shapes without landmarks, measures them and links them.">
-        Each block of the input is a shape. Port 0 has the shapes in one pose, at unit RMS radius.
-        Port 1 is a bundle of their samples, with soft links between neighboring shapes. Port 2 is a
-        table with a row for each shape: Name, its labels, Size, Mirrored, PoseDoubt, Matrix (from
-        the file to port 0, by rows) and Distances (NaN for pairs that were not matched). The
-        pairwise work is kept: a change of BaseNeighbors or of the labels does not repeat it.
+        Each block of the input is a shape. The output Shapes has them in one pose, at unit RMS
+        radius. Bundle has their samples, with soft links between neighboring shapes. Table has a
+        row for each shape: Name, its labels, Size, Mirrored, PoseDoubt, Matrix (from the file to
+        Shapes, by rows) and Distances (NaN for pairs that were not matched). The pairwise work is
+        kept: a change of BaseNeighbors or of the labels does not repeat it.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -91,9 +91,16 @@
       <OutputPort index="1" name="Bundle"/>
       <OutputPort index="2" name="Table"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Shapes" icon=":/MongeKit/MatchShapes.svg"/>
         <View type="None" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
+        <FirstLook output="Table">
+          <Show output="Shapes"/>
+          <Number output="Shapes" count="Blocks" label="Shapes"/>
+          <Number array="PairsMatched" label="Pairs matched"/>
+          <Number array="PoseDoubt" label="Doubt of the poses"/>
+          <Table output="Table" label="Table"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

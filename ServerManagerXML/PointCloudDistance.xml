@@ -2,10 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="PointCloudDistance" label="Point Cloud Distance" class="vtkMongeDistance">
       <Documentation short_help="Measures how far one cloud is from another.">
-        Port 0 is the input, with the field Loss and two point arrays: Velocity, which is minus the
-        gradient of the loss over the weight of the point, and Distance, to the nearest point of the
-        target. Port 1 is a table of the scalar results, with the mean, RMS, largest and percentile
-        distance each way. It follows inputs that vary in time.
+        The output Points is the input, with the field Loss and two point arrays: Velocity, which is
+        minus the gradient of the loss over the weight of the point, and Distance, to the nearest
+        point of the target. Results is a table of the scalar results, with the mean, RMS, largest
+        and percentile distance each way. It follows inputs that vary in time.
       </Documentation>
       @InputAndTarget@
       <ProxyProperty name="Loss" label="Loss" command="SetLoss">
@@ -31,8 +31,18 @@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Compare" icon=":/MongeKit/PointCloudDistance.svg"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
+        <FirstLook>
+          <Show output="Points"><Color array="Distance" scale="Spread"/></Show>
+          <Context input="Target"/>
+          <Number array="Loss" label="Loss"/>
+          <Number array="LossDistance" label="Loss as a length"/>
+          <Number array="RmsDistance" label="RMS distance"/>
+          <Number array="MaximumDistance" label="Largest distance"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -3,9 +3,10 @@
     <SourceProxy name="PointCloudGradientFlow" label="Point Cloud Gradient Flow" class="vtkMongeGradientFlow">
       <Documentation short_help="Moves one cloud towards another, down the gradient of a loss.">
         The flow is a time series: each step adds TimeStep times the velocity to the points. Frames
-        are computed when they are first asked for; with no time asked for, the last is given. Port
-        0 is the moving input, with the point arrays Velocity and Speed and the field Loss. Port 1 is a table
-        of the loss so far. Port 2 holds the paths of the points so far.
+        are computed when they are first asked for; with no time asked for, the last is given. The
+        output Points is the moving input, with the point arrays Velocity and Speed and the field
+        Loss. The output Loss is a table of the loss so far, and Trajectories holds the paths of the
+        points so far.
       </Documentation>
       @InputAndTarget@
       <ProxyProperty name="Loss" label="Loss" command="SetLoss">
@@ -69,12 +70,21 @@
       <OutputPort index="1" name="Loss"/>
       <OutputPort index="2" name="Trajectories"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Move" icon=":/MongeKit/PointCloudGradientFlow.svg"/>
         <!-- Inputs stay in sight, unless they are opaque surfaces that would cover the result. -->
         <Visibility replace_input="2"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
         <PipelineIcon name="XYChartView" port="1"/>
+        <FirstLook>
+          <Show output="Points"><Color array="Speed" scale="Spread"/></Show>
+          <Context input="Target"/>
+          <Number array="Loss" label="Loss"/>
+          <Number array="LossDistance" label="Loss as a length"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Play label="Play"/>
+          <Chart output="Loss" x="Time" y="Loss" label="Chart the loss"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

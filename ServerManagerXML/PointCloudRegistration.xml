@@ -3,22 +3,27 @@
     <SourceProxy name="PointCloudRegistration" label="Point Cloud Registration" class="vtkMongeRegistration">
       <Documentation short_help="Moves one cloud onto another, by a rigid, similarity, affine or smooth map.">
         By default it searches for the pose, so it needs no first guess, and it copes with partial
-        overlap and outliers. It uses faces where an input has them. Port 0 is the moved input, with
-        its normals turned, the point array Residual, the field Matrix (16 values by rows, from input
-        to target) and fields that say how sure the fit is. Of a smooth map, Matrix is the affine part
-        that comes first. Port 1 is ApplyTo under the same map, and port 2 a table of the scalar results.
+        overlap and outliers. It uses faces where an input has them. The output Points is the moved
+        input, with its normals turned, the point array Residual, the field Matrix (16 values by
+        rows, from input to target) and fields that say how sure the fit is. Of a smooth map, Matrix
+        is the affine part that comes first. Applied is ApplyTo under the same map, and Results a
+        table of the scalar results.
       </Documentation>
       @InputAndTarget@
       <InputProperty name="ApplyTo" command="SetInputConnection" port_index="2">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/><DataType value="vtkHyperTreeGrid"/><DataType value="vtkTable"/></DataTypeDomain>
-        <Documentation>Optional: more data to move in the same way, such as the full mesh.</Documentation>
+        <Documentation>
+          Optional: more data to move in the same way, such as the full mesh.
+        </Documentation>
         <Hints><Optional/></Hints>
       </InputProperty>
       <InputProperty name="InputLandmarks" command="SetInputConnection" port_index="3">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/><DataType value="vtkTable"/></DataTypeDomain>
-        <Documentation>Optional: a few places of the input, as points or a table, that guide the fit.</Documentation>
+        <Documentation>
+          Optional: a few places of the input, as points or a table, that guide the fit.
+        </Documentation>
         <Hints><Optional/></Hints>
       </InputProperty>
       <InputProperty name="TargetLandmarks" command="SetInputConnection" port_index="4">
@@ -99,7 +104,8 @@
         number_of_elements="1" default_values="0" panel_visibility="advanced">
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>
-          No point of the input moves farther than this, in the unit that Lengths chooses. 0 sets no bound.
+          No point of the input moves farther than this, in the unit that Lengths chooses. 0 sets no
+          bound.
         </Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="MaximumRotation" label="Maximum Rotation" command="SetMaximumRotation"
@@ -152,10 +158,22 @@
       <OutputPort index="1" name="Applied"/>
       <OutputPort index="2" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Move" icon=":/MongeKit/PointCloudRegistration.svg"/>
         <Visibility replace_input="0"/>
         <View type="None" port="2"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
+        <FirstLook>
+          <Show output="Points"><Color array="Residual" scale="Spread"/></Show>
+          <Show output="Applied"/>
+          <Context input="Target"/>
+          <Number array="RmsResidual" label="RMS residual"/>
+          <Number array="Overlap" label="Overlap" format="Share"/>
+          <Number array="Trusted" label="Trusted" format="Flag"/>
+          <Number array="MinimumVolumeChange" label="Least volume change"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Play label="Play"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -58,7 +58,11 @@
       </IntVectorProperty>
       @InvalidPoints@
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Fields" icon=":/MongeKit/SampleDensity.svg"/>
+        <FirstLook>
+          <Show/>
+          <Number count="Points" label="Points"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,20 +2,21 @@
   <ProxyGroup name="filters">
     <SourceProxy name="ShapeAtlas" label="Shape Atlas" class="vtkMongeShapeAtlas">
       <Documentation short_help="Gives aligned shapes one frame, one segmentation and the same landmarks.">
-        It takes ports 0 and 1 of Match Shapes. Port 0 has the full meshes with the point arrays
-        CommonCoordinates, which is the position on the mean shape, and Segment. Port 1 shows the
-        landmarks of one shape carried to all, and port 2 lists them, with their Error where a shape
-        has its own. Port 3 lists pseudolandmarks: as many on each shape, in corresponding order.
+        It takes Shapes and Bundle from Match Shapes. The output Shapes has the full meshes with the
+        point arrays CommonCoordinates, which is the position on the mean shape, and Segment.
+        Landmarks shows those of one shape carried to all, and Landmark Table lists them, with their
+        Error where a shape has its own. Pseudolandmarks lists as many points on each shape, in
+        corresponding order.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkCompositeDataSet"/></DataTypeDomain>
-        <Documentation>The aligned shapes: port 0 of Match Shapes.</Documentation>
+        <Documentation>The aligned shapes: the output Shapes of Match Shapes.</Documentation>
       </InputProperty>
       <InputProperty name="Bundle" command="SetInputConnection" port_index="1">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
-        <Documentation>Their bundle: port 1 of Match Shapes.</Documentation>
+        <Documentation>Their bundle: the output Bundle of Match Shapes.</Documentation>
       </InputProperty>
       <IntVectorProperty name="Layout" label="Layout" command="SetLayout"
         number_of_elements="1" default_values="0">
@@ -62,11 +63,19 @@
       <OutputPort index="2" name="Landmark Table"/>
       <OutputPort index="3" name="Pseudolandmarks"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Shapes" icon=":/MongeKit/ShapeAtlas.svg"/>
         <View type="None" port="2"/>
         <View type="None" port="3"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
         <PipelineIcon name="SpreadSheetView" port="3"/>
+        <FirstLook>
+          <Show output="Shapes"><Color array="Segment" scale="Labels"/></Show>
+          <Show output="Landmarks" solid="1 1 1"/>
+          <Number count="Blocks" label="Shapes"/>
+          <Number array="ReferenceShape" label="Landmarks from"/>
+          <Number array="LandmarkError" label="Landmark error"/>
+          <Table output="Landmark Table" label="Landmarks"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

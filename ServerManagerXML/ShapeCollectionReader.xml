@@ -58,7 +58,12 @@
       <OutputPort index="0" name="Shapes"/>
       <Hints>
         <ReloadFiles property="Reload"/>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit" icon=":/MongeKit/ShapeCollectionReader.svg"/>
+        <FirstLook>
+          <Show output="Shapes"/>
+          <Number count="Blocks" label="Shapes"/>
+          <Number count="Points" label="Points"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,21 +2,22 @@
   <ProxyGroup name="filters">
     <SourceProxy name="ShapeModel" label="Shape Model" class="vtkMongeShapeModel">
       <Documentation short_help="Fits one mesh to all shapes, and gives their mean, modes, landmarks and tests.">
-        It takes ports 0 and 1 of Match Shapes. Port 0 is the mean, in the files' units; saved as VTP,
-        it holds the whole model. Port 1 is that mesh fitted to each specimen, in its file's
-        coordinates. Port 2 has a row for each, with the quality of its fit and its Scores. Port 3
-        lists the carried landmarks. Port 4 plays a mode. Port 5 has a row for each mode, and port 6
-        the scalar results. A change of the landmarks, the labels or the statistics does not fit again.
+        It takes Shapes and Bundle from Match Shapes. The output Mean is in the files' units; saved
+        as VTP, it holds the whole model. Fitted Meshes is that mesh fitted to each specimen, in its
+        file's coordinates. Specimens has a row for each, with the quality of its fit and its
+        Scores. Landmarks lists the carried landmarks. Mode plays a mode. Modes has a row for each
+        mode, and Summary the scalar results. A change of the landmarks, the labels or the
+        statistics does not fit again.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkCompositeDataSet"/></DataTypeDomain>
-        <Documentation>The aligned shapes: port 0 of Match Shapes.</Documentation>
+        <Documentation>The aligned shapes: the output Shapes of Match Shapes.</Documentation>
       </InputProperty>
       <InputProperty name="Bundle" command="SetInputConnection" port_index="1">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
         <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
-        <Documentation>Their bundle: port 1 of Match Shapes.</Documentation>
+        <Documentation>Their bundle: the output Bundle of Match Shapes.</Documentation>
       </InputProperty>
       <IntVectorProperty name="NumberOfVertices" label="Number Of Vertices" command="SetNumberOfVertices"
         number_of_elements="1" default_values="0" panel_visibility="advanced">
@@ -34,7 +35,9 @@
       <IntVectorProperty name="RemoveSize" label="Remove Size" command="SetRemoveSize"
         number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
-        <Documentation>Scales all specimens to their mean size. If off, size is part of the model.</Documentation>
+        <Documentation>
+          Scales all specimens to their mean size. If off, size is part of the model.
+        </Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Symmetry" label="Symmetry" command="SetSymmetry"
         number_of_elements="1" default_values="0">
@@ -61,7 +64,7 @@
       <OutputPort index="5" name="Modes"/>
       <OutputPort index="6" name="Summary"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Shapes" icon=":/MongeKit/ShapeModel.svg"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
         <View type="None" port="3"/>
@@ -72,6 +75,7 @@
         <PipelineIcon name="SpreadSheetView" port="3"/>
         <PipelineIcon name="SpreadSheetView" port="5"/>
         <PipelineIcon name="SpreadSheetView" port="6"/>
+        @ModelLook@
       </Hints>
     </SourceProxy>
   </ProxyGroup>

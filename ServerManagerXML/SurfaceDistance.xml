@@ -2,9 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="SurfaceDistance" label="Surface Distance" class="vtkMongeSurfaceDistance">
       <Documentation short_help="Measures the signed deviation of points from a surface.">
-        The distances are to the faces of the target, and exact. Port 0 is the input with the point
-        arrays SignedDistance, which is positive outside, Distance, ClosestPoint and HasSign. Port 1 is
-        a table of their mean, RMS, extremes and percentiles, and of the share within Tolerance.
+        The distances are to the faces of the target, and exact. The output Points is the input with
+        the point arrays SignedDistance, which is positive outside, Distance, ClosestPoint and
+        HasSign. Results is a table of their mean, RMS, extremes and percentiles, and of the share
+        within Tolerance.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -66,9 +67,19 @@
       <OutputPort index="0" name="Points"/>
       <OutputPort index="1" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Compare" icon=":/MongeKit/SurfaceDistance.svg"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
         <InitializationHelper class="vtkMongeDeviationColors"/>
+        <FirstLook>
+          <Show output="Points"><Color array="SignedDistance" scale="Signed" least="Tolerance"/></Show>
+          <Context input="Target"/>
+          <Number array="RmsDistance" label="RMS deviation"/>
+          <Number array="MinimumSignedDistance" label="Lowest"/>
+          <Number array="MaximumSignedDistance" label="Highest"/>
+          <Number array="ShareWithinTolerance" label="Within tolerance" format="Share"/>
+          <Number array="Tolerance" label="Tolerance"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -2,10 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="TemporalTransport" label="Temporal Transport" class="vtkMongeTemporalTransport">
       <Documentation short_help="Gives a field at any time between its steps, by moving its features.">
-        At a step, port 0 is the input. Between two, it is the mesh of the earlier one, on which
-        the density has been moved by optimal transport and the other real arrays have been faded.
-        The density is also given as Density, unless that name is taken. Port 1 is a table of the
-        scalar results of the interval.
+        At a step, the output Field is the input. Between two, it is the mesh of the earlier one, on
+        which the density has been moved by optimal transport and the other real arrays have been
+        faded. The density is also given as Density, unless that name is taken. Results is a table
+        of the scalar results of the interval.
       </Documentation>
       <InputProperty name="Input" command="SetInputConnection" port_index="0">
         <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
@@ -52,9 +52,18 @@
       <OutputPort index="0" name="Field"/>
       <OutputPort index="1" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Fields" icon=":/MongeKit/TemporalTransport.svg"/>
         <View type="None" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
+        <FirstLook output="Results">
+          <Show output="Field" style="Field"><Color array="Density" scale="Density"/></Show>
+          <Number array="LossDistance" label="RMS distance moved"/>
+          <Number array="InputMass" label="Mass before"/>
+          <Number array="TargetMass" label="Mass after"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Play label="Play"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

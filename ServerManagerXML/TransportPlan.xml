@@ -2,11 +2,12 @@
   <ProxyGroup name="filters">
     <SourceProxy name="TransportPlan" label="Transport Plan" class="vtkMongeTransportPlan">
       <Documentation short_help="Shows where the mass of one cloud goes in another.">
-        Port 0 is the input with Destination, the mean of where its mass goes, Displacement and DisplacementLength,
-        Unmatched, the share of its mass that stays, and the arrays of the target carried back. Port
-        1 is the plan as lines, with the cell arrays InputId, TargetId and Mass. Port 2 plays the
-        displacement interpolation from time 0 to 1. Port 3 is the target with Unmatched, and port 4
-        a table of the scalar results.
+        The output Points is the input with Destination, the mean of where its mass goes,
+        Displacement and DisplacementLength, Unmatched, the share of its mass that stays, and the
+        arrays of the target carried back. Lines is the whole plan, with the cell arrays InputId,
+        TargetId and Mass, and Line Sample a few of its lines, drawn by their mass. Interpolation
+        plays the displacement interpolation from time 0 to 1. Target is the target with Unmatched,
+        and Results a table of the scalar results.
       </Documentation>
       @InputAndTarget@
       <ProxyProperty name="Loss" label="Loss" command="SetLoss">
@@ -46,6 +47,11 @@
         <IntRangeDomain name="range" min="2"/>
         <Documentation>The frames of the interpolation.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="NumberOfSampleLines" label="Number Of Sample Lines" command="SetNumberOfSampleLines"
+        number_of_elements="1" default_values="500" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>The most lines in the output Line Sample.</Documentation>
+      </IntVectorProperty>
       @LossOptions@
       @TargetOptions@
       @Coordinates@
@@ -59,14 +65,27 @@
       <OutputPort index="2" name="Interpolation"/>
       <OutputPort index="3" name="Target"/>
       <OutputPort index="4" name="Results"/>
+      <OutputPort index="5" name="Line Sample"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Move" icon=":/MongeKit/TransportPlan.svg"/>
         <!-- Inputs stay in sight, unless they are opaque surfaces that would cover the result. -->
         <Visibility replace_input="2"/>
         <View type="None" port="1"/>
         <View type="None" port="3"/>
         <View type="None" port="4"/>
         <PipelineIcon name="SpreadSheetView" port="4"/>
+        <FirstLook>
+          <Show output="Interpolation"><Color array="DisplacementLength" scale="Spread"/></Show>
+          <Show output="Line Sample" solid="1 0.55 0.2"/>
+          <Context input="Target"/>
+          <Number array="Loss" label="Loss"/>
+          <Number array="UnmatchedMass" label="Unmatched mass"/>
+          <Number output="Line Sample" count="Cells" label="Lines shown"/>
+          <Number output="Lines" count="Cells" label="Lines in all"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Play label="Play"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

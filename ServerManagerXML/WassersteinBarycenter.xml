@@ -2,10 +2,10 @@
   <ProxyGroup name="filters">
     <SourceProxy name="WassersteinBarycenter" label="Wasserstein Barycenter" class="vtkMongeBarycenter">
       <Documentation short_help="Averages several clouds by optimal transport.">
-        Each input is a cloud; but if there is only one, each of its blocks is. Port 0 is the cloud
-        whose weighted mean transport loss to them is least, with the point array Mass and that mean
-        as the field Loss. The field Residual is the RMS length of the next step, over the size of
-        the clouds. Port 1 is a table of the scalar results.
+        Each input is a cloud; but if there is only one, each of its blocks is. The output
+        Barycenter is the cloud whose weighted mean transport loss to them is least, with the point
+        array Mass and that mean as the field Loss. The field Residual is the RMS length of the next
+        step, over the size of the clouds. Results is a table of the scalar results.
       </Documentation>
       <InputProperty name="Input" command="AddInputConnection" clean_command="RemoveAllInputs"
         multiple_input="1">
@@ -23,7 +23,9 @@
       </ProxyProperty>
       <DoubleVectorProperty name="Weights" label="Weights" command="AddWeight" clean_command="ClearWeights"
         repeat_command="1" number_of_elements_per_command="1">
-        <Documentation>How much each cloud counts, in their order. With none, they count alike.</Documentation>
+        <Documentation>
+          How much each cloud counts, in their order. With none, they count alike.
+        </Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="NumberOfPoints" label="Number Of Points" command="SetNumberOfPoints"
         number_of_elements="1" default_values="0">
@@ -66,9 +68,17 @@
       <OutputPort index="0" name="Barycenter"/>
       <OutputPort index="1" name="Results"/>
       <Hints>
-        <ShowInMenu category="MongeKit"/>
+        <ShowInMenu category="MongeKit Move" icon=":/MongeKit/WassersteinBarycenter.svg"/>
         <View type="None" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="1"/>
+        <FirstLook>
+          <Show output="Barycenter" solid="1 0.55 0.2"/>
+          <Context input="Input"/>
+          <Number array="Loss" label="Mean loss"/>
+          <Number array="Iterations" label="Iterations"/>
+          <Number array="Converged" label="Converged" format="Alarm"/>
+          <Table output="Results" label="All results"/>
+        </FirstLook>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

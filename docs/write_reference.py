@@ -11,7 +11,8 @@ HEAD = """# Filter reference
 <!-- Written by write_reference.py from ServerManagerXML. -->
 
 The names are those of Python. In C++, `X` is set by `SetX`. Properties in italics are advanced: the
-gear on the panel shows them.
+gear on the panel shows them. Outputs have the names of the Pipeline Browser, and the numbers that
+`OutputPort` takes.
 """
 
 
@@ -45,6 +46,9 @@ def default(setting: Element) -> str:
 
 def section(proxy: Element, level: str) -> str:
     lines = [f"{level} {proxy.get('name')}", "", f"`{proxy.get('class')}`. {words(proxy)}", ""]
+    if len(ports := proxy.findall("OutputPort")) > 1:
+        names = ", ".join(f"{port.get('index')} {port.get('name')}" for port in ports)
+        lines += [f"Outputs: {names}.", ""]
     rows = []
     for setting in proxy:
         if setting.tag.endswith("Property") and not setting.get("information_only"):

@@ -16,9 +16,14 @@
 #include "vtkTable.h"
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <set>
 
 namespace
 {
+constexpr int OutputCount = 6;
+
 /// A share of MassShare that the lines may lack without a warning: rounding, which nobody sees.
 constexpr double MassSlack = 1e-3;
 
@@ -29,11 +34,13 @@ std::vector<double> Unmatched(std::vector<double> matched)
   return matched;
 }
 
+using Entries = std::vector<monge::PlanEntry>;
+
 template <class T>
-std::vector<T> Each(const monge::Plan& plan, T monge::PlanEntry::*member)
+std::vector<T> Each(const Entries& entries, T monge::PlanEntry::*member)
 {
-  std::vector<T> values(plan.Entries.size());
-  std::transform(plan.Entries.begin(), plan.Entries.end(), values.begin(), std::mem_fn(member));
+  std::vector<T> values(entries.size());
+  std::transform(entries.begin(), entries.end(), values.begin(), std::mem_fn(member));
   return values;
 }
 
@@ -51,38 +58,63 @@ monge::Points Positions(const monge::PointMap& map)
   return Subset(monge::ReadPositions(map.Data), map.Stored());
 }
 
-void WriteLines(const monge::Plan& plan, const monge::LossProblem& problem, vtkPolyData* output)
+/// Draws lines by their mass, each at most once. The golden ratio's multiples spread evenly, and do
+/// not fall in step with the rows of a scan.
+Entries SampleOf(const Entries& entries, int count)
+{
+  if (std::ssize(entries) <= count)
+  {
+    return entries;
+  }
+  std::vector<double> sums = Each(entries, &monge::PlanEntry::Mass);
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
+  std::set<std::ptrdiff_t> drawn;
+  for (int k = 0; k < count; ++k)
+  {
+    const double mass = std::fmod(0.5 + k * std::numbers::phi, 1) * sums.back();
+    drawn.insert(std::upper_bound(sums.begin(), sums.end() - 1, mass) - sums.begin());
+  }
+  Entries sample;
+  for (const std::ptrdiff_t entry : drawn)
+  {
+    sample.push_back(entries[entry]);
+  }
+  return sample;
+}
+
+void WriteLines(const Entries& entries, const monge::LossProblem& problem, vtkPolyData* output)
 {
   monge::Points ends = Positions(problem.SourceMap);
   const monge::Points targets = Positions(problem.TargetMap);
   const auto sources = static_cast<vtkIdType>(ends.Size());
   vtkNew<vtkCellArray> lines;
   lines->AllocateExact(
-    static_cast<vtkIdType>(plan.Entries.size()), 2 * static_cast<vtkIdType>(plan.Entries.size()));
-  for (const monge::PlanEntry& entry : plan.Entries)
+    static_cast<vtkIdType>(entries.size()), 2 * static_cast<vtkIdType>(entries.size()));
+  for (const monge::PlanEntry& entry : entries)
   {
     lines->InsertNextCell({ entry.From, sources + entry.To });
   }
   ends.Values.insert(ends.Values.end(), targets.Values.begin(), targets.Values.end());
   output->SetLines(lines);
   monge::WriteCloud(ends, output);
-  std::vector<int> ids(plan.Entries.size());
+  std::vector<int> ids(entries.size());
   const auto addIds = [&](const char* name, const monge::PointMap& map, int monge::PlanEntry::*end)
   {
     std::ranges::transform(
-      plan.Entries, ids.begin(), [&](int row) { return map.Ids[row]; }, end);
+      entries, ids.begin(), [&](int row) { return map.Ids[row]; }, end);
     output->GetCellData()->AddArray(monge::NewArray(name, ids));
   };
   addIds("InputId", problem.SourceMap, &monge::PlanEntry::From);
   addIds("TargetId", problem.TargetMap, &monge::PlanEntry::To);
-  output->GetCellData()->SetScalars(monge::NewArray("Mass", Each(plan, &monge::PlanEntry::Mass)));
+  output->GetCellData()->SetScalars(
+    monge::NewArray("Mass", Each(entries, &monge::PlanEntry::Mass)));
 }
 }
 
 /// All but the interpolation is made once.
 struct vtkMongeTransportPlan::Internals
 {
-  vtkSmartPointer<vtkDataObject> Outputs[5];
+  vtkSmartPointer<vtkDataObject> Outputs[OutputCount];
   monge::Points Starts;
   monge::Points Ends;
   monge::PointMap Map; ///< Of the interpolation.
@@ -95,8 +127,8 @@ vtkMongeTransportPlan::~vtkMongeTransportPlan() = default;
 vtkMongeTransportPlan::vtkMongeTransportPlan()
 {
   this->SetPorts({ .Inputs = { monge::CloudInput, monge::CloudInput },
-    .Outputs = {
-      { .Origin = 0 }, monge::PolyOutput, { .Origin = 0 }, { .Origin = 1 }, monge::TableOutput } });
+    .Outputs = { { .Origin = 0 }, monge::PolyOutput, { .Origin = 0 }, { .Origin = 1 },
+      monge::TableOutput, monge::PolyOutput } });
 }
 
 bool vtkMongeTransportPlan::MaySplitPoints()
@@ -126,6 +158,7 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
   {
     throw monge::InvalidInput("MaximumNumberOfLines must be between 1 and ", mostLines, ".");
   }
+  monge::RequireNonNegative("NumberOfSampleLines", this->NumberOfSampleLines);
   const monge::LossProblem problem = this->ReadProblem(call);
   monge::PlanRequest request{ .MassShare = UnlessZero(this->MassShare),
     .MaximumEntries = static_cast<std::size_t>(this->MaximumNumberOfLines) };
@@ -136,7 +169,7 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
                              .Transport(problem.Source.Positions, std::move(request));
 
   auto state = std::make_unique<Internals>();
-  for (int port = 0; port < 5; ++port)
+  for (int port = 0; port < OutputCount; ++port)
   {
     state->Outputs[port].TakeReference(call.Outputs[port]->NewInstance());
   }
@@ -155,8 +188,10 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
     points, monge::NewArray("DisplacementLength", monge::Norms(moves)), monge::Role::ScalarsIfNone);
   monge::AddFields(points, plan.Details);
 
-  WriteLines(plan, problem, vtkPolyData::SafeDownCast(state->Outputs[1]));
+  WriteLines(plan.Entries, problem, vtkPolyData::SafeDownCast(state->Outputs[1]));
   monge::AddFields(state->Outputs[1], plan.Details);
+  WriteLines(SampleOf(plan.Entries, this->NumberOfSampleLines), problem,
+    vtkPolyData::SafeDownCast(state->Outputs[5]));
 
   // An exact plan may split a point's mass. Then each line has a point of its own, which ends on
   // the target.
@@ -164,7 +199,7 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
     std::ranges::adjacent_find(plan.Entries, {}, &monge::PlanEntry::From) != plan.Entries.end();
   if (this->MaySplitPoints() && (splits || points->IsA("vtkPolyData") == 0))
   {
-    const std::vector<int> from = Each(plan, &monge::PlanEntry::From);
+    const std::vector<int> from = Each(plan.Entries, &monge::PlanEntry::From);
     auto* particles = vtkPolyData::SafeDownCast(state->Outputs[2]);
     monge::WriteCloud(Subset(Positions(map), from), particles);
     std::vector<int> stored(from.size());
@@ -172,9 +207,10 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
       from, stored.begin(), [&](int row) { return map.Distinct.Copies[map.Ids[row]]; });
     monge::GatherArrays(points, stored, particles);
     state->Map = { .Columns = map.Columns, .Coordinates = map.Coordinates };
-    monge::AddPointArray(particles, monge::NewArray("Mass", Each(plan, &monge::PlanEntry::Mass)));
+    monge::AddPointArray(
+      particles, monge::NewArray("Mass", Each(plan.Entries, &monge::PlanEntry::Mass)));
     state->Starts = Subset(state->Starts, from);
-    state->Ends = Subset(problem.Target.Positions, Each(plan, &monge::PlanEntry::To));
+    state->Ends = Subset(problem.Target.Positions, Each(plan.Entries, &monge::PlanEntry::To));
   }
   else
   {
@@ -203,7 +239,7 @@ void vtkMongeTransportPlan::Execute(monge::Call& call)
   {
     this->Solve(call);
   }
-  for (int port = 0; port < 5; ++port)
+  for (int port = 0; port < OutputCount; ++port)
   {
     monge::CopyInput(this->State->Outputs[port], call.Outputs[port]);
   }

@@ -7,7 +7,7 @@
  * the share of its mass that stays, and the arrays of the target carried back. Port 1 is the plan
  * as lines, with the cell arrays InputId, TargetId and Mass. Port 2 plays the displacement
  * interpolation from time 0 to 1. Port 3 is the target with Unmatched, and port 4 a table of the
- * scalar results.
+ * scalar results. Port 5 has a few of the lines, drawn by their mass.
  */
 
 #ifndef vtkMongeTransportPlan_h
@@ -50,6 +50,12 @@ public:
   vtkGetMacro(NumberOfFrames, int);
   ///@}
 
+  ///@{
+  /// The most lines in the sample. The default is 500.
+  vtkSetMacro(NumberOfSampleLines, int);
+  vtkGetMacro(NumberOfSampleLines, int);
+  ///@}
+
   vtkMongeTransportPlan(const vtkMongeTransportPlan&) = delete;
   void operator=(const vtkMongeTransportPlan&) = delete;
 
@@ -71,6 +77,7 @@ private:
   int MaximumNumberOfLines = 5000000;
   bool CarryArrays = true;
   int NumberOfFrames = 21;
+  int NumberOfSampleLines = 500;
 
   bool MaySplitPoints();
   void Solve(const monge::Call& call);

@@ -1,2 +1,2 @@
-# What only ParaView's client needs, and a plain VTK program does not.
-vtk_module_add_module(MongeKit::Views CLASSES vtkMongeDeviationColors)
+# What only ParaView needs, and a plain VTK program does not.
+vtk_module_add_module(MongeKit::Views CLASSES vtkMongeDeviationColors vtkMongeSampleInformation)

@@ -19,7 +19,7 @@
 <IntVectorProperty name="Mode" label="Mode" command="SetMode"
   number_of_elements="1" default_values="1">
   <IntRangeDomain name="range" min="1"/>
-  <Documentation>The mode that port 4 plays.</Documentation>
+  <Documentation>The mode that the output Mode plays.</Documentation>
 </IntVectorProperty>
 <DoubleVectorProperty name="StandardDeviations" label="Standard Deviations" command="SetStandardDeviations"
   number_of_elements="1" default_values="3" panel_visibility="advanced">

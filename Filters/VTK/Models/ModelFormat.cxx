@@ -108,7 +108,7 @@ vtkFieldData* FieldsOfModel(vtkDataObject* data)
   if (version == nullptr || version->GetNumberOfValues() != 1)
   {
     throw InvalidInput(
-      "Input is no shape model: it has no field FormatVersion. Give port 0 of Shape "
+      "Input is no shape model: it has no field FormatVersion. Give the output Mean of Shape "
       "Model (ShapeModel), or a VTP file that was saved from it.");
   }
   if (const std::string found = version->GetVariantValue(0).ToString(); found != FormatVersion)

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "Layout.h"
+
+#include "pqActiveObjects.h"
+#include "pqApplicationCore.h"
+#include "pqDataRepresentation.h"
+#include "pqLinksModel.h"
+#include "pqObjectBuilder.h"
+#include "pqOutputPort.h"
+#include "pqRenderView.h"
+#include "pqServerManagerModel.h"
+#include "vtkNew.h"
+#include "vtkSMParaViewPipelineControllerWithRendering.h"
+#include "vtkSMViewLayoutProxy.h"
+#include "vtkSMViewProxy.h"
+
+namespace monge
+{
+namespace
+{
+using Controller = vtkNew<vtkSMParaViewPipelineControllerWithRendering>;
+
+/// The annotation of a view that ViewBeside has made.
+constexpr const char* BesideKey = "MongeKit::Beside";
+
+/// What a view keeps of its height, for a chart or a table under it.
+constexpr double KeptHeight = 0.62;
+
+pqRenderView* FindView(vtkSMViewLayoutProxy* layout, bool beside)
+{
+  QList<pqRenderView*> views =
+    pqApplicationCore::instance()->getServerManagerModel()->findItems<pqRenderView*>();
+  views.prepend(qobject_cast<pqRenderView*>(pqActiveObjects::instance().activeView()));
+  for (pqRenderView* view : views)
+  {
+    if (view != nullptr && layout != nullptr && layout->ContainsView(view->getViewProxy()) &&
+      view->getProxy()->HasAnnotation(BesideKey) == beside)
+    {
+      return view;
+    }
+  }
+  return nullptr;
+}
+
+pqView* Split(pqView* view, const QString& type, int direction, double kept)
+{
+  pqView* made =
+    pqApplicationCore::instance()->getObjectBuilder()->createView(type, view->getServer());
+  vtkSMViewLayoutProxy* layout = vtkSMViewLayoutProxy::FindLayout(view->getViewProxy());
+  const int cell = layout != nullptr
+    ? layout->Split(layout->GetViewLocation(view->getViewProxy()), direction, kept) + 1
+    : 0;
+  Controller()->AssignViewToLayout(made->getViewProxy(), layout, cell);
+  pqActiveObjects::instance().setActiveView(view);
+  return made;
+}
+}
+
+pqRenderView* MainView(pqServer* server)
+{
+  pqActiveObjects& active = pqActiveObjects::instance();
+  vtkSMViewLayoutProxy* layout = active.activeLayout();
+  pqView* view = FindView(layout, false);
+  if (view == nullptr)
+  {
+    const int cell = active.activeLayoutLocation();
+    view = pqApplicationCore::instance()->getObjectBuilder()->createView(
+      pqRenderView::renderViewType(), server);
+    Controller()->AssignViewToLayout(view->getViewProxy(), layout, cell);
+  }
+  active.setActiveView(view);
+  return qobject_cast<pqRenderView*>(view);
+}
+
+pqRenderView* ViewBeside(pqRenderView* main)
+{
+  pqView* view = FindView(vtkSMViewLayoutProxy::FindLayout(main->getViewProxy()), true);
+  if (view == nullptr)
+  {
+    view = Split(main, pqRenderView::renderViewType(), vtkSMViewLayoutProxy::HORIZONTAL, 0.5);
+    view->getProxy()->SetAnnotation(BesideKey, "1");
+    pqApplicationCore::instance()->getLinksModel()->addCameraLink(
+      "Target in " + view->getSMName(), main->getProxy(), view->getProxy());
+  }
+  return qobject_cast<pqRenderView*>(view);
+}
+
+pqView* NewViewBelow(pqView* view, const char* type)
+{
+  return Split(view, type, vtkSMViewLayoutProxy::VERTICAL, KeptHeight);
+}
+
+pqDataRepresentation* Show(pqOutputPort* port, pqView* view)
+{
+  Controller()->Show(port->getSourceProxy(), port->getPortNumber(), view->getViewProxy());
+  return port->getRepresentation(view);
+}
+
+void Hide(pqOutputPort* port, pqView* view)
+{
+  if (IsVisible(port, view))
+  {
+    Controller()->Hide(port->getSourceProxy(), port->getPortNumber(), view->getViewProxy());
+  }
+}
+
+bool IsVisible(pqOutputPort* port, pqView* view)
+{
+  const pqDataRepresentation* display = port->getRepresentation(view);
+  return display != nullptr && display->isVisible();
+}
+}

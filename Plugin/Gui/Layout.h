@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Views, and what is visible in them.
+
+class pqDataRepresentation;
+class pqOutputPort;
+class pqRenderView;
+class pqServer;
+class pqView;
+
+namespace monge
+{
+/// The active render view, else another of the active layout, else a new one.
+pqRenderView* MainView(pqServer* server);
+
+/// A render view to the right of the main one, with the same camera. It is made once.
+pqRenderView* ViewBeside(pqRenderView* main);
+
+/// A new view under another, which stays the active one.
+pqView* NewViewBelow(pqView* view, const char* type);
+
+pqDataRepresentation* Show(pqOutputPort* port, pqView* view);
+void Hide(pqOutputPort* port, pqView* view);
+bool IsVisible(pqOutputPort* port, pqView* view);
+}

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include "Hint.h"
+
+namespace monge
+{
+/// Shows and frames the outputs and the inputs that the children of a hint name, and hides what
+/// would cover them. Does nothing if the first output is empty.
+void Present(const Hint& scene);
+
+/// Draws the outputs that have points but no cells, which ParaView would show as nothing.
+void RevealBarePoints(pqPipelineSource* source);
+}
