@@ -1,7 +1,18 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(hwy REQUIRED)
-find_package(meshoptimizer REQUIRED)
-find_package(nanoflann REQUIRED)
+# One message names all that is missing.
+set(libraries Eigen3 hwy meshoptimizer nanoflann)
+set(debian_names libeigen3-dev libhwy-dev libmeshoptimizer-dev libnanoflann-dev)
+foreach(library debian_name IN ZIP_LISTS libraries debian_names)
+  find_package(${library} QUIET NO_MODULE)
+  if(NOT ${library}_FOUND)
+    string(APPEND missing " ${library}")
+    string(APPEND packages " ${debian_name}")
+  endif()
+endforeach()
+if(missing)
+  message(FATAL_ERROR "MongeKit needs these libraries, and cannot find them:${missing}. "
+    "If they are installed, add their prefix to CMAKE_PREFIX_PATH. On Debian or Ubuntu, run\n"
+    "  sudo apt install${packages}")
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cxx")

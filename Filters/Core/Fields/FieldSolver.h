@@ -48,6 +48,8 @@ class FieldSolver
 public:
   FieldSolver(Backend& backend, const RegularGrid& grid, const SinkhornOptions& options);
 
+  static constexpr double MostNodes = 1e9; ///< On a rank. Steps count their items in an int.
+
   /// The most memory that two fields and their solve take.
   static double BytesFor(double nodes);
 

@@ -15,6 +15,16 @@ constexpr double PoorBesideMedian = 0.75;
 constexpr double PoorWrongSide = 0.05;
 }
 
+Report DescribeSpecimen(const FittedSpecimen& fit, const ModelledSpecimens& seen, std::size_t row)
+{
+  const FitQuality& q = fit.Quality;
+  return Report{ { { "Broken", fit.IsBroken() ? 1 : 0 }, { "Coverage", q.Coverage },
+    { "FitScore", q.Score }, { "FitResidual", q.Residual }, { "WrongSide", q.WrongSide },
+    { "Converged", q.Converged ? 1 : 0 }, { "Mirrored", fit.Mirrored ? 1 : 0 },
+    { "RmsRadius", seen.Sizes[row] }, { "ProcrustesDistance", seen.Distances[row] },
+    { "UnmodelledDistance", seen.Unmodelled[row] } } };
+}
+
 void ReportFits(const std::vector<FittedSpecimen>& fits, const Names& names, Report& report)
 {
   std::vector<double> scores;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "Formats/ShapeTables.h"
-#include "Models/FittedSpecimen.h"
+#include "Models/ShapeModel.h"
 
 namespace monge
 {
+/// A specimen's row in a model's table, from its fit and its row of `seen`.
+Report DescribeSpecimen(const FittedSpecimen& fit, const ModelledSpecimens& seen, std::size_t row);
+
 /// Reports WorstFitScore, WorstWrongSide and Converged. Warns of broken specimens and of poor fits.
 void ReportFits(const std::vector<FittedSpecimen>& fits, const Names& names, Report& report);
 }

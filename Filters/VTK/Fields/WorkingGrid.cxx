@@ -76,7 +76,7 @@ WorldVector LengthsOf(const vtkBoundingBox& bounds)
 void RequireMemory(const WorldVector& size, std::size_t fields, Communicator* ranks)
 {
   const double slabs = std::min<double>(ranks != nullptr ? ranks->Size : 1, std::ranges::max(size));
-  const double mostNodes = 1e9 * slabs; // Steps count their items in an int.
+  const double mostNodes = FieldSolver::MostNodes * slabs;
   constexpr double bytesPerField = 32;
   const double nodes = size[0] * size[1] * size[2];
   const double needed =

@@ -1,0 +1,2 @@
+# CMake writes the module itself.
+__version__: str

@@ -1,0 +1,1 @@
+"""The main filters for any ParaView, on top of the NumPy functions."""
