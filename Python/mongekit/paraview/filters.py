@@ -148,7 +148,7 @@ class TransportPlan(Filter):
         for name, values in plan.carried.items():
             kind = cargo[name].dtype
             if kind.kind != "f" and values.dtype.kind == "f":
-                values = np.nan_to_num(values).round()
+                values = np.floor(np.nan_to_num(values) + 0.5)
             while name in taken or name in arrays:
                 name = f"Target{name}"
             arrays[name] = values.astype(kind)

@@ -141,7 +141,7 @@ def add(
 
 
 def add_fields(output: Any, values: Mapping[str, Any]) -> None:
-    for holder in {output, *leaves(output)}:
+    for holder in output, *leaves(output):
         for name, value in values.items():
             holder.GetFieldData().AddArray(new_array(name, value))
 
