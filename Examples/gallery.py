@@ -1,118 +1,146 @@
-"""What the examples share: a view to draw in, and sheets of captioned panels."""
+"""The view that the examples draw in."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from legends import Color, Scale
 from paraview import simple
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
+from vtkmodules.util.numpy_support import vtk_to_numpy
 
 Proxy = Any  # ParaView makes its classes at run time.
-Pictures = Iterator[tuple[str, Image.Image]]
-DATA = Path(__file__).resolve().parent.parent / "Data"
-GRAY = [0.75, 0.75, 0.75]
+Pictures = Iterator[tuple[str, Image.Image | list[Image.Image]]]  # A list is an animation.
+GRAY: Color = (190, 195, 203)
+FLAT: dict[str, Any] = {"Ambient": 1, "Diffuse": 0, "Specular": 0}
 
 
 class Canvas:
-    """A square white view with a parallel camera."""
+    """A white view with a parallel camera. It renders at twice its size, for smooth edges."""
 
-    def __init__(self, side: int) -> None:
-        self.side = side
+    def __init__(self, width: int, height: int) -> None:
         self.shown: list[Proxy] = []
         self.view = simple.GetActiveViewOrCreate("RenderView")
-        self.view.ViewSize = [2 * side, 2 * side]
         self.view.UseColorPaletteForBackground = 0
         self.view.Background = [1, 1, 1]
         self.view.OrientationAxesVisibility = 0
         self.view.CameraParallelProjection = 1
+        self.view.UseFXAA = 0
+        self.view.KeyLightWarmth = self.view.FillLightWarmth = 0.5
+        self.resize(width, height)
+        simple.Render(self.view)  # The first render resets the camera.
+
+    def resize(self, width: int, height: int) -> None:
+        self.size = (width, height)
+        self.view.ViewSize = [2 * width, 2 * height]
 
     def show(
         self,
         source: Proxy,
         by: str | None = None,
-        span: tuple[float, float] | None = None,
-        colors: str = "Turbo",
+        scale: Scale | None = None,
+        color: Color = GRAY,
         lift: float = 0,
         on: str = "POINTS",
         **properties: object,
-    ) -> None:
-        """Shows a source in gray, or colored by an array over a span of its values."""
+    ) -> Proxy:
+        """Shows a source in one color, or by an array on a scale. Returns its display."""
         self.shown.append(source)
         display = simple.Show(source, self.view)
-        display.ColorArrayName = ["POINTS", ""]
-        display.AmbientColor = display.DiffuseColor = GRAY
-        display.Ambient, display.Diffuse = 0.35, 0.7
+        display.ColorArrayName = [on, by or ""]
+        if scale:
+            display.LookupTable = scale.table
+        display.AmbientColor = display.DiffuseColor = [part / 255 for part in color]
         # ParaView 5.11 has the older name.
         shift = "Translation" if "Translation" in display.ListProperties() else "Position"
-        setattr(display, shift, [0, 0, lift])
-        if by:
-            simple.ColorBy(display, (on, by))
-            table = display.LookupTable
-            table.ApplyPreset(colors, True)
-            table.AutomaticRescaleRangeMode = "Never"
-            table.RescaleTransferFunction(*(span or source.PointData[by].GetRange()))
-        for name, value in properties.items():
+        usual = {"Ambient": 0.25, "Diffuse": 0.82, "Specular": 0.15, "SpecularPower": 30}
+        for name, value in {**usual, "Opacity": 1, shift: [0, 0, lift], **properties}.items():
             setattr(display, name, value)
+        return display
 
     def look(
         self,
+        center: Sequence[float],
+        height: float,
         towards_camera: Sequence[float] = (0, 0, 1),
         up: Sequence[float] = (0, 1, 0),
-        bounds: Sequence[float] | None = None,
-        zoom: float = 1.0,
     ) -> None:
-        """Fits the bounds, or everything shown, into the view."""
-        if bounds is None:
-            boxes = np.array([source.GetDataInformation().GetBounds() for source in self.shown])
-            low, high = boxes[:, ::2].min(0), boxes[:, 1::2].max(0)
-        else:
-            low, high = np.array(bounds[::2]), np.array(bounds[1::2])
-        center, radius = (low + high) / 2, np.linalg.norm(high - low) / 2
-        simple.Render(self.view)  # The first render resets the camera.
-        self.view.CameraFocalPoint = center.tolist()
-        self.view.CameraPosition = (center + 4 * radius * np.array(towards_camera)).tolist()
+        """`height` is that of the picture, in the data's units."""
+        self.view.CameraFocalPoint = list(center)
+        self.view.CameraPosition = np.add(center, 4 * height * np.array(towards_camera)).tolist()
         self.view.CameraViewUp = list(up)
-        self.view.CameraParallelScale = radius / zoom
+        self.view.CameraParallelScale = height / 2
 
-    def snap(self, time: float | None = None) -> Image.Image:
-        if time is not None:
-            self.view.ViewTime = time
-        with tempfile.NamedTemporaryFile(suffix=".png") as file:
-            simple.SaveScreenshot(file.name, self.view, ImageResolution=[2 * self.side] * 2)
-            return Image.open(file.name).convert("RGB").reduce(2)
+    def fit(
+        self,
+        towards_camera: Sequence[float] = (0, 0, 1),
+        up: Sequence[float] = (0, 1, 0),
+        zoom: float = 1,
+    ) -> None:
+        """Looks at the ball around all that is shown."""
+        boxes = np.array([source.GetDataInformation().GetBounds() for source in self.shown])
+        low, high = boxes[:, ::2].min(0), boxes[:, 1::2].max(0)
+        self.look(
+            ((low + high) / 2).tolist(),
+            float(np.linalg.norm(high - low)) / zoom,
+            towards_camera,
+            up,
+        )
 
-    def clear(self) -> None:
-        self.shown.clear()
-        simple.HideAll(self.view)
+    def pixel(self, place: Sequence[float]) -> tuple[float, float]:
+        """Where a place appears in the picture."""
+        matrix = self.view.GetActiveCamera().GetViewTransformMatrix()
+        right, up, _, _ = matrix.MultiplyPoint([*place, 1])
+        zoom = self.size[1] / (2 * self.view.CameraParallelScale)
+        return self.size[0] / 2 + zoom * right, self.size[1] / 2 - zoom * up
+
+    def snap(self, time: float = 0, keep: bool = False) -> Image.Image:
+        """Takes a picture, and then hides everything unless it is to `keep` it."""
+        self.view.ViewTime = time
+        shot = self.view.SMProxy.CaptureWindow(1)
+        shot.UnRegister(None)
+        width, height, _ = shot.GetDimensions()
+        pixels = vtk_to_numpy(shot.GetPointData().GetScalars()).reshape(height, width, -1)
+        picture = Image.fromarray(pixels[::-1, :, :3]).reduce(2)
+        while self.shown and not keep:
+            simple.Hide(self.shown.pop(), self.view)
+        return picture
 
 
 @contextmanager
-def canvas(side: int = 260) -> Iterator[Canvas]:
+def canvas(width: int, height: int) -> Iterator[Canvas]:
     """A canvas whose pipeline is deleted afterwards."""
-    yield Canvas(side)
+    yield Canvas(width, height)
     for _, source in sorted(simple.GetSources().items(), key=lambda item: -int(item[0][1])):
         simple.Delete(source)
+
+
+def smooth(source: Proxy) -> Proxy:
+    """With normals, so that its facets do not show."""
+    return simple.GenerateSurfaceNormals(Input=source, Splitting=0, Consistency=0)
+
+
+def arrows(points: Proxy, vectors: str) -> Proxy:
+    """Thin ones, to scale."""
+    result = simple.Glyph(Input=points, GlyphType="Arrow", GlyphMode="All Points")
+    result.OrientationArray = result.ScaleArray = ["POINTS", vectors]
+    result.ScaleFactor, arrow = 1, result.GlyphType
+    arrow.TipLength, arrow.TipRadius, arrow.ShaftRadius = 0.12, 0.035, 0.008
+    return result
+
+
+def fetch(source: Proxy, time: float = 0) -> Any:
+    """The VTK data of a source or a port."""
+    source.UpdatePipeline(time)
+    return source.GetClientSideObject().GetOutputDataObject(source.Port)
+
+
+def number(source: Proxy, name: str, time: float = 0) -> float:
+    """One of a filter's scalar results."""
+    return fetch(source, time).GetFieldData().GetArray(name).GetTuple1(0)
 
 
 def expect_warnings(source: Proxy) -> None:
     """Keeps a filter quiet, in an example that shows the very thing it would warn of."""
     source.GetClientSideObject().AddObserver("WarningEvent", lambda *_: None)
-
-
-def sheet(rows: dict[str, dict[str, Image.Image]]) -> Image.Image:
-    """Rows of panels, each row under its title and each panel over its caption."""
-    font = ImageFont.truetype("DejaVuSans.ttf", 14)
-    bold = ImageFont.truetype("DejaVuSans-Bold.ttf", 15)
-    side = next(iter(next(iter(rows.values())).values())).width
-    pitch = side + 56
-    result = Image.new("RGB", (side * max(map(len, rows.values())), pitch * len(rows)), "white")
-    draw = ImageDraw.Draw(result)
-    for r, (title, panels) in enumerate(rows.items()):
-        draw.text((10, r * pitch + 6), title, "black", bold)
-        for c, (caption, panel) in enumerate(panels.items()):
-            result.paste(panel, (c * side, r * pitch + 28))
-            draw.text(((c + 0.5) * side, r * pitch + side + 42), caption, "#444", font, "mm")
-    return result

@@ -1,8 +1,14 @@
 """Horizontal diffusion maps of a strip of 50 x 20 points, with eps 0.2 and delta 0.01."""
 
-from gallery import Canvas, Pictures, Proxy, canvas, expect_warnings, sheet
+from gallery import FLAT, Canvas, Pictures, Proxy, canvas, expect_warnings
+from legends import Scale
 from paraview import simple
 from PIL import Image
+from sheets import panels, row, sheet, titled
+
+ACROSS = Scale("v, across the strip", (-1, 0, 1), "Turbo")
+KERNEL = Scale("Kernel", (0, 0.01, 0.02), "X Ray")
+ALONG = Scale("u, along the strip (radians)", (0, 3.14, 6.28))
 
 
 def seamless_strip() -> Proxy:
@@ -25,14 +31,13 @@ def seamless_strip() -> Proxy:
     )
 
 
-def panels(stage: Canvas, bundle: Proxy) -> dict[str, Image.Image]:
-    def panel(source: Proxy, by: str, oblique: bool = False, **style: Proxy) -> Image.Image:
-        stage.clear()
-        stage.show(source, by, **style)
-        if oblique:
-            stage.look((0.5, -1, 0.9), (0, 0, 1), zoom=1.1)
+def maps(stage: Canvas, bundle: Proxy) -> Image.Image:
+    def panel(source: Proxy, by: str, scale: Scale, **style: Proxy) -> Image.Image:
+        stage.show(source, by, scale, **style)
+        if scale is ACROSS:
+            stage.fit((0.5, -1, 0.9) if not style else (1, -0.5, 0.6), (0, 0, 1))
         else:
-            stage.look(zoom=1.3)
+            stage.fit(zoom=1.3)
         return stage.snap()
 
     def solve(kernel: str, embed: bool) -> Proxy:
@@ -47,29 +52,23 @@ def panels(stage: Canvas, bundle: Proxy) -> dict[str, Image.Image]:
         expect_warnings(result)  # The horizontal kernel alone never joins different v.
         return result
 
-    dots: dict[str, Proxy] = {
-        "Representation": "Points",
-        "PointSize": 8,
-        "Ambient": 1,
-        "Diffuse": 0,
-    }
+    dots = {"Representation": "Points", "PointSize": 8, **FLAT}
     v = "FiberCoordinates"
-    maps = {kernel: solve(kernel, True) for kernel in ("Horizontal", "Coupled")}
-    result = {"the strip, by v": panel(solve("Coupled", False), v, oblique=True, span=(-1, 1))}
-    for kernel, embedding in maps.items():
+    solved = {kernel: solve(kernel, True) for kernel in ("Horizontal", "Coupled")}
+    result = {"The strip": panel(solve("Coupled", False), v, ACROSS)}
+    for kernel, embedding in solved.items():
         matrix = simple.OutputPort(embedding, 3)
-        result[f"{kernel.lower()} kernel"] = panel(matrix, "Kernel", span=(0, 0.1), colors="X Ray")
-    for kernel, embedding in maps.items():
-        result[f"{kernel.lower()} map, by v"] = panel(
-            embedding, v, oblique=True, span=(-1, 1), **dots
-        )
-    base = simple.OutputPort(maps["Coupled"], 1)
-    result["base map, by u"] = panel(base, "BaseAngle", span=(0, 6.3), **dots)
-    return result
+        result[f"{kernel} kernel"] = panel(matrix, "Kernel", KERNEL, **FLAT)
+    for kernel, embedding in solved.items():
+        result[f"{kernel} map"] = panel(embedding, v, ACROSS, **dots)
+    result["Base map"] = panel(simple.OutputPort(solved["Coupled"], 1), "BaseAngle", ALONG, **dots)
+    return panels(result, 0)
 
 
 def pictures() -> Pictures:
-    with canvas() as stage:
-        yield "mobius-seamless", sheet({"With no seam": panels(stage, seamless_strip())})
+    with canvas(195, 195) as stage:
+        legend = row([scale.bar(220) for scale in (ACROSS, KERNEL, ALONG)], 80)
+        yield "mobius-seamless", sheet("With no seam", maps(stage, seamless_strip()), legend)
         kinds = ("Mobius Strip", "Cylinder")
-        yield "mobius", sheet({k: panels(stage, simple.FiberBundle(Type=k)) for k in kinds})
+        rows = [titled(kind, maps(stage, simple.FiberBundle(Type=kind))) for kind in kinds]
+        yield "mobius", sheet("Horizontal diffusion maps see a twist", *rows, legend)
