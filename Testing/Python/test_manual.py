@@ -13,6 +13,7 @@ SNIPPETS = {
     f"{page.stem}-{number}": code
     for page in PAGES
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
+    if "import pyvista" not in code  # PyVista's VTK cannot be loaded beside ParaView's.
 }
 
 
