@@ -35,8 +35,8 @@ const std::map<std::string, void (*)(Call&)> Operations{ { "distance", Distance 
   { "evaluate", Evaluate }, { "surface_distance", Deviation }, { "flow_times", FlowTimes },
   { "gradient_flow", StartFlow }, { "flow_frame", FlowFrame }, { "transport_plan", TransportPlan },
   { "barycenter", CloudBarycenter }, { "register", RegisterClouds }, { "move", MovePoints },
-  { "field_transport", FieldTransport }, { "field_frame", FieldFrame },
-  { "field_barycenter", FieldMean }, { "diffusion_map", EmbedCloud },
+  { "require_room", RequireRoom }, { "field_transport", FieldTransport },
+  { "field_frame", FieldFrame }, { "field_barycenter", FieldMean }, { "diffusion_map", EmbedCloud },
   { "horizontal_diffusion_map", EmbedBundle }, { "build_fiber_bundle", FiberBundle },
   { "match_shapes", MatchShapes }, { "shape_model", FitModel }, { "apply_model", ApplyModel },
   { "carry_landmarks", TransferLandmarks }, { "test_effect", TestModelEffect } };

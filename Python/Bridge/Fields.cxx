@@ -17,20 +17,12 @@ struct SolvedFields
   FieldInterpolation Transport;
 };
 
-/// Throws InvalidInput if a solve on it would not fit in the memory.
 RegularGrid ReadGrid(const Arguments& in)
 {
   RegularGrid grid{ .EndsAtNodes = in.Whole<bool>("ends_at_nodes") };
   std::ranges::copy(in.Integers("size"), grid.Size.begin());
   std::ranges::copy(in.Reals("spacing"), grid.Spacing.begin());
   std::ranges::copy(in.Integers("periodic"), grid.Periodic.begin());
-  const double needed = FieldSolver::BytesFor(grid.Total());
-  const double memory = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (needed > memory || grid.Total() > FieldSolver::MostNodes)
-  {
-    throw InvalidInput("A grid of ", grid.Total(), " values needs ", std::ceil(needed / 1e9),
-      " GB of memory, and this machine has ", std::floor(memory / 1e9), ". Coarsen the fields.");
-  }
   return grid;
 }
 
@@ -45,6 +37,18 @@ GridMass ReadMass(const Arguments& field, const RegularGrid& grid)
     " Choose another density, or change the mask, Background or SignedValues.");
   return mass;
 }
+}
+
+void RequireRoom(Call& call)
+{
+  const double nodes = call.In.Real("nodes");
+  const double needed = FieldSolver::BytesFor(nodes, call.In.Real("fields"));
+  const double memory = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  if (needed > memory || nodes > FieldSolver::MostNodes)
+  {
+    throw InvalidInput("A grid of ", nodes, " values needs ", std::ceil(needed / 1e9),
+      " GB of memory, and this machine has ", std::floor(memory / 1e9), ". Coarsen the fields.");
+  }
 }
 
 void FieldTransport(Call& call)

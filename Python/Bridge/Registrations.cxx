@@ -64,7 +64,7 @@ void MovePoints(Call& call)
   const auto& map = std::any_cast<const Deformation&>(call.Kept);
   Measure cloud = ReadMeasure(call.In.Under("input"), call.Out);
   const Deformation own = call.In.Whole<bool>("inverse") ? map.Inverse() : map;
-  call.Out.Set("volume_change", own.Move(*call.Picker.Pick(0), cloud));
+  own.Move(*call.Picker.Pick(0), cloud);
   call.Out.Set("points", std::move(cloud.Positions));
   call.Out.Set("normals", std::move(cloud.Normals));
 }

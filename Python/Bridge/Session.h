@@ -45,6 +45,7 @@ void CloudBarycenter(Call& call);
 void RegisterClouds(Call& call);
 void MovePoints(Call& call);
 
+void RequireRoom(Call& call);
 void FieldTransport(Call& call);
 void FieldFrame(Call& call);
 void FieldMean(Call& call);

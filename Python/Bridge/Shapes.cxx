@@ -93,6 +93,10 @@ void MatchShapes(Call& call)
   {
     options.Distances = CheckedDistances(in.Matrix("distances"));
   }
+  for (const Arguments& pin : in.List("pins"))
+  {
+    std::ranges::copy(pin.Reals("matrix"), options.Pins[pin.Whole("shape")].Values.begin());
+  }
   Report report;
   RemoveSpecks(surfaces, names, report);
   const auto device = call.Picker.Pick(options.Work(shapes.size()));

@@ -90,7 +90,7 @@ def _pack(name: str, value: Any, buffers: list[np.ndarray]) -> Iterator[Entry]:
         yield Entry(name.encode(), kind, 0, buffers[-1].ctypes.data, *value.shape)
     elif isinstance(value, (dict, list)):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _pack(f"{name}.{key}" if name else key, item, buffers)
+            yield from _pack(f"{name}.{key}" if name else str(key), item, buffers)
     elif value is not None:
         raise ValueError(f"{name} must be a number, but is a {type(value).__name__}.")
 
@@ -136,6 +136,16 @@ def _show_progress(share: float) -> None:
     print(f"\rmongekit: {share:4.0%}", end="\n" if share == 1 else "", file=sys.stderr, flush=True)
 
 
+def _watcher(progress: bool | Callable[[float], object]) -> Callable[[float], object]:
+    return progress if callable(progress) else _show_progress if progress else lambda _: None
+
+
+def stage(options: RunOptions, start: float, end: float) -> RunOptions:
+    """For a call that is this part of a larger one."""
+    show = _watcher(options.get("progress", False))
+    return {**options, "progress": lambda share: show((1 - share) * start + share * end)}
+
+
 class Session:
     """A series of calls that share what Core keeps. A copy of it has lost that."""
 
@@ -154,7 +164,7 @@ class Session:
             "device_index": device_index,
             "number_of_threads": number_of_threads,
         }
-        self._progress = progress if callable(progress) else _show_progress if progress else None
+        self._progress = _watcher(progress)
         self._lock = threading.Lock()
         self._handle = _library.MongeOpen()
 
@@ -186,14 +196,13 @@ class Session:
                     _library.MongeRelease(self._handle)
 
         def watch() -> None:
-            if self._progress and control.done < 1:
+            if control.done < 1:
                 self._progress(control.done)
 
         status, results = _worker.run(work, watch, lambda: setattr(control, "stop", 1))
         if status:
             raise _ERRORS[status](_in_python(results["message"], buffers))
-        if self._progress:
-            self._progress(1.0)
+        self._progress(1.0)
         for message in results.pop("warnings", {}).values():
             warn(_in_python(message, buffers))
         return results

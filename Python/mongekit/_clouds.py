@@ -42,7 +42,7 @@ def _split(data: Any) -> tuple[Any, Any]:
     return data, None
 
 
-def _area_shares(name: str, points: Reals, faces: Integers, cells: Integers) -> Reals:
+def _area_shares(name: str, points: Reals, faces: Integers, cells: Integers) -> Any:
     """A polygon shares its area evenly among its corners, whichever way it is cut."""
     sides = np.diff(in_space(name, points)[faces], axis=1)
     areas = np.bincount(cells, np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2)
@@ -79,10 +79,10 @@ class Cloud:
             given = self._read_arrays(data)
         self.is_single = getattr(given, "dtype", None) == np.float32
         self.dimension = self.points.shape[1]
-        count = len(self.points)
+        self.count = count = len(self.points)
         self.weights = None if weights is None else column(f"The weights of {name}", weights, count)
 
-        self.valid = None
+        self.valid: Any = None  # A mask, unless all are.
         if not np.isfinite(self.points).all():
             valid = np.isfinite(self.points).all(axis=1)
             if not skip_invalid:

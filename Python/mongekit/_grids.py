@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Reals, reals
+from ._bridge import Session
 from ._clouds import is_vtk
 from ._names import choose
 
@@ -148,10 +149,10 @@ def read_fields(
         read = [image_array(names[k], image, arrays[k]) for k, image in enumerate(given)]
         lattices = np.array([_lattice(image) for image in given])
         location, steps = read[0][1], lattices[0, :, :3].T
-        spacing = np.linalg.norm(steps, axis=1)
-        axes = steps / np.where(spacing > 0, spacing, 1)[:, None]
+        spacing = lengths = np.linalg.norm(steps, axis=1)
+        axes = steps / np.where(lengths > 0, lengths, 1)[:, None]
         given = [values for values, *_ in read]
-        if np.ptp(lattices, axis=0).max() > EQUAL * spacing.max() or any(
+        if np.ptp(lattices, axis=0).max() > EQUAL * lengths.max() or any(
             (at, values.shape) != (location, given[0].shape) for values, at, _ in read
         ):
             raise ValueError(
@@ -163,6 +164,7 @@ def read_fields(
     else:
         axes = np.eye(np.ndim(given[0]))
 
+    Session().call("require_room", nodes=np.size(given[0]), fields=len(given))
     values = [reals(name, field) for name, field in zip(names, given)]
     shape = values[0].shape
     if not 1 <= len(shape) <= 3 or values[0].size < 2 or any(v.shape != shape for v in values):

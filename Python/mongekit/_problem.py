@@ -96,8 +96,7 @@ class Problem:
     def _drop_broken_pairs(self) -> None:
         clouds = self.input, self.target
         masks = [cloud.valid for cloud in clouds if cloud.valid is not None]
-        counts = {len(cloud.points if cloud.valid is None else cloud.valid) for cloud in clouds}
-        if masks and len(counts) == 1:
+        if masks and self.input.count == self.target.count:
             for cloud in clouds:
                 cloud.keep(masks[0] & masks[-1])
 

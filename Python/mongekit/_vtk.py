@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkGenericCell, vtkUnstructuredGrid
+from vtkmodules.vtkCommonDataModel import vtkGenericCell
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
+from vtkmodules.vtkFiltersExtraction import vtkExtractCellsByType
 from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter
 from vtkmodules.vtkFiltersGeometry import vtkDataSetSurfaceFilter
 
@@ -41,7 +42,7 @@ def _has_pieces(data: Any) -> bool:
 def require_plain(name: str, data: Any) -> None:
     """Refuses what would count a point twice, or count one that is hidden."""
     if not leaves(data):
-        raise ValueError(f"{name} is an empty {data.GetClassName()}, or holds no data set.")
+        raise ValueError(f"{name} is a {data.GetClassName()} that holds no data set with points.")
     if _has_pieces(data):
         raise ValueError(f"{name} is split into pieces. Join them with Merge Blocks.")
     for leaf in leaves(data):
@@ -88,6 +89,15 @@ def normals(data: Any) -> Any:
     return np.nan_to_num(vectors / np.where(lengths > 0, lengths, 1))
 
 
+def _dimensions(grid: Any) -> dict[int, int]:
+    """Of each type of cell that an unstructured grid has."""
+    cell, dimensions = vtkGenericCell(), {}
+    for kind in vtk_to_numpy(grid.GetDistinctCellTypesArray()).tolist():
+        cell.SetCellType(kind)
+        dimensions[kind] = cell.GetCellDimension()
+    return dimensions
+
+
 def cell_dimension(data: Any) -> int:
     """The highest."""
     highest = 0
@@ -96,10 +106,7 @@ def cell_dimension(data: Any) -> int:
             has_faces = leaf.GetNumberOfPolys() + leaf.GetNumberOfStrips() > 0
             highest = max(highest, 2 if has_faces else min(leaf.GetNumberOfLines(), 1))
         elif leaf.IsA("vtkUnstructuredGrid") and leaf.GetNumberOfCells():
-            cell = vtkGenericCell()
-            for kind in vtk_to_numpy(leaf.GetDistinctCellTypesArray()).tolist():
-                cell.SetCellType(kind)
-                highest = max(highest, cell.GetCellDimension())
+            highest = max(highest, *_dimensions(leaf).values())
         elif leaf.GetNumberOfCells():
             highest = max(highest, leaf.GetCell(0).GetCellDimension())
     return highest
@@ -123,8 +130,7 @@ def triangles(data: Any) -> tuple[Integers, Integers]:
         if data.GetPolys().IsHomogeneous() in (0, 3):
             faces = vtk_to_numpy(data.GetPolys().GetConnectivityArray()).astype(np.int32)
             return faces.reshape(-1, 3), np.arange(len(faces) // 3, dtype=np.int32)
-    grid = vtkUnstructuredGrid()
-    grid.ShallowCopy(joined(data))
+    grid = joined(data)
     numbers = numpy_to_vtk(np.arange(grid.GetNumberOfCells(), dtype=np.int32), deep=True)
     grid.GetCellData().SetScalars(numbers)
     cutter = vtkDataSetTriangleFilter()
@@ -142,9 +148,22 @@ def triangles(data: Any) -> tuple[Integers, Integers]:
     return faces, cells
 
 
+def _solids(grid: Any) -> Any:
+    extract = vtkExtractCellsByType()
+    extract.SetInputData(grid)
+    for kind, dimension in _dimensions(grid).items():
+        if dimension == 3:
+            extract.AddCellType(kind)
+    extract.Update()
+    return extract.GetOutput()
+
+
 def boundary(data: Any) -> Any:
-    """Of a volume mesh. Where its blocks touch, there is none."""
+    """Of the solid cells alone, not of side sets. Where blocks touch, there is none."""
+    if not data.IsA("vtkImageData"):
+        grid = joined(data, merge_points=True)
+        data = _solids(grid) if min(_dimensions(grid).values()) < 3 else grid
     skinner = vtkDataSetSurfaceFilter()
-    skinner.SetInputData(data if data.IsA("vtkImageData") else joined(data, merge_points=True))
+    skinner.SetInputData(data)
     skinner.Update()
     return skinner.GetOutput()

@@ -73,6 +73,8 @@ class GradientFlow:
         return (self[step] for step in range(len(self)))
 
     def at(self, time: float) -> Frame:
+        if not np.isfinite(time):
+            raise ValueError(f"time must be finite, but is {time}.")
         return self[int(np.abs(self.times - time).argmin())]
 
 

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Integers, Reals, column, rows
-from ._bridge import RunOptions, Session
+from ._bridge import RunOptions, Session, stage
 from ._clouds import Shape
 from ._result import Result
-from .shapes import Collection, match_shapes, read_shapes
+from .shapes import Collection, match_shapes, number_of, read_shapes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+MATCHING_SHARE = 0.1  # Of the progress.
 
 
 @dataclass(repr=False, eq=False)
@@ -107,10 +109,8 @@ class ShapeModel(Fits):
         names = [specimen.name for specimen in self.specimens]
         packed: list[dict[str, Any]] = []
         for key, places in references.items():
-            if key not in names and key not in range(len(names)):
-                raise ValueError(f"There is no specimen {key!r}. Choose among {names}.")
             points = rows(f"The landmarks of {key}", places)
-            packed.append({"specimen": names.index(key) if key in names else key, "points": points})
+            packed.append({"specimen": number_of(key, names), "points": points})
         shapes = {reference["points"].shape for reference in packed}
         if len(shapes) != 1 or min(shapes)[1] != 3:
             raise ValueError(f"The references need one shape (landmarks, 3), but have {shapes}.")
@@ -170,7 +170,10 @@ def shape_model(
     number_of_vertices: with 0, those of a central specimen, within 2,000 and 20,000.
     find_broken_specimens: one that lacks a part is fitted, but left out of the mean and the modes.
     """
-    matched = input if isinstance(input, Collection) else match_shapes(input, **options)
+    if not isinstance(input, Collection):
+        input = match_shapes(input, **stage(options, 0, MATCHING_SHARE))
+        options = stage(options, MATCHING_SHARE, 1)
+    matched = input
     session = Session(**options)
     out = session.call(
         "shape_model",

@@ -58,7 +58,7 @@ class _Cargo:
     """The target's arrays: those to average, and the labels to vote on."""
 
     def __init__(self, arrays: Mapping[str, ArrayLike], target: Cloud) -> None:
-        count = len(target.points if target.valid is None else target.valid)
+        count = target.count
         self.averaged: dict[str, Any] = {}
         self.voted: dict[str, Any] = {}
         for name, values in arrays.items():

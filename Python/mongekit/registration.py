@@ -45,23 +45,21 @@ class Registration(Result):
     def apply(self, points: Shape, *, inverse: bool = False) -> Reals:
         """More points under the same map, or under its inverse."""
         cloud = Cloud("Input", points, skip_invalid=True, with_faces=False)
-        moved = self._move(cloud, inverse)["points"]
-        return moved[:, : max(cloud.dimension, self._dimension)]
+        return self._move(cloud, inverse, "points")
 
     def apply_to_normals(
         self, points: Shape, normals: ArrayLike, *, inverse: bool = False
     ) -> Reals:
         """The unit normals at some points, once those are moved."""
         cloud = Cloud("Input", points, skip_invalid=True, with_faces=False)
-        count = len(cloud.points if cloud.valid is None else cloud.valid)
-        cloud.normals = in_space("normals", cloud.picked(rows("normals", normals, count)))
-        turned = self._move(cloud, inverse)["normals"]
-        return turned[:, : max(cloud.dimension, self._dimension)]
+        cloud.normals = in_space("normals", cloud.picked(rows("normals", normals, cloud.count)))
+        return self._move(cloud, inverse, "normals")
 
-    def _move(self, cloud: Cloud, inverse: bool) -> dict[str, Reals]:
-        cloud.is_single = False
-        out = self._session.call("move", input=cloud.in_space().packed(), inverse=inverse)
-        return {name: cloud.spread(values) for name, values in out.items() if len(values)}
+    def _move(self, cloud: Cloud, inverse: bool, wanted: str) -> Reals:
+        out = {"points": cloud.in_space().points, "normals": cloud.normals}
+        if len(cloud.points):
+            out = self._session.call("move", input={"name": "Input", **out}, inverse=inverse)
+        return cloud.spread(out[wanted])[:, : max(cloud.dimension, self._dimension)]
 
 
 def _landmarks(name: str, places: Shape | None) -> Reals | None:

@@ -33,6 +33,21 @@ def read_shapes(shapes: Any, skip_invalid: bool) -> list[dict[str, Any]]:
     ]
 
 
+def number_of(key: int | str, names: list[str]) -> int:
+    if key not in names and key not in range(len(names)):
+        raise ValueError(f"There is no shape {key!r}. Choose among {names}, or their numbers.")
+    return names.index(key) if isinstance(key, str) else key
+
+
+def _pin(key: int | str, pose: ArrayLike, names: list[str]) -> dict[str, Any]:
+    turn = reals("pinned_poses", pose)
+    if turn.shape != (3, 3) or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-5):
+        raise ValueError(f"pinned_poses: that of {key!r} is no 3 x 3 rotation or reflection.")
+    matrix = np.eye(4)
+    matrix[:3, :3] = turn
+    return {"shape": number_of(key, names), "matrix": matrix}
+
+
 @dataclass(repr=False, eq=False)
 class Collection(Result):
     """The result of `match_shapes`. Arrays have a row for each shape.
@@ -66,6 +81,7 @@ def match_shapes(
     base_neighbors: int = 8,
     candidates_per_shape: int = 0,
     distances: ArrayLike | None = None,
+    pinned_poses: Mapping[int | str, ArrayLike] | None = None,
     skip_invalid_points: bool = False,
     **options: Unpack[RunOptions],
 ) -> Collection:
@@ -74,8 +90,10 @@ def match_shapes(
     alignment: "as_given" takes them as aligned already.
     candidates_per_shape: how many others each is measured against. With 0: all, up to 200 shapes.
     distances: your own, in place of measured ones.
+    pinned_poses: for some shapes, by name or number, the 3 x 3 rotation into the common frame.
     """
     shapes = read_shapes(input, skip_invalid_points)
+    names = [shape["name"] for shape in shapes]
     table = None if distances is None else reals("distances", distances)
     if table is not None and table.shape != (len(shapes),) * 2:
         raise ValueError(f"distances has the shape {table.shape}, for {len(shapes)} shapes.")
@@ -88,10 +106,10 @@ def match_shapes(
         base_neighbors=base_neighbors,
         candidates_per_shape=candidates_per_shape,
         distances=table,
+        pins=[_pin(*item, names) for item in (pinned_poses or {}).items()],
     )
     out["matrix"] = out["matrix"].reshape(-1, 4, 4)
     out["bundle"] = Bundle(**out["bundle"])
-    names = [shape["name"] for shape in shapes]
     return Collection(
         names=names, mirrored=np.linalg.det(out["matrix"]) < 0, _members=shapes, **out
     )

@@ -53,7 +53,13 @@ class _Evaluator:
         problem = Problem(x, y, loss, **options)
         source, target = problem.input, problem.target
         settings = loss, source.points.shape, options["lengths"], options["precision"]
-        fixed = [source.weights, source.faces, target.points, target.weights, target.faces]
+        fixed: list[Any] = [
+            source.weights,
+            source.faces,
+            target.points,
+            target.weights,
+            target.faces,
+        ]
         last, self._last = self._last, None  # Another thread starts afresh.
         continues = False
         if last and last[0] == settings:

@@ -19,6 +19,7 @@ from bench_dimensions import dimensions
 from bench_fields import fields
 from bench_kinds import growth, kinds
 from bench_models import models
+from bench_package import package
 from bench_ranks import agreement, ranks, spread
 from bench_registration import register
 from bench_scans import deform, deviation, trust
@@ -155,7 +156,7 @@ SECTIONS: dict[str, Callable[[Session], None]] = {
     section.__name__: section
     for section in (kinds, growth, dimensions, dense, sinkhorn, flow, kernels, chamfer, exact)
     + (fields, shapes, models, diffusion, eigen, register, deviation, trust, deform)
-    + (ranks, spread, agreement, sizes)
+    + (ranks, spread, agreement, sizes, package)
 }
 
 

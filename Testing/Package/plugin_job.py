@@ -49,7 +49,9 @@ def clouds(kind, **options):
 
 
 def field(center, cells=False):
-    return s.produce(meshes.painted(meshes.image((32, 24)), meshes.gaussian(center), cells))
+    """Rounded, since the last bits of an exponential depend on NumPy's version."""
+    image, hill = meshes.image((32, 16)), meshes.gaussian(center)
+    return s.produce(meshes.painted(image, lambda x: np.float32(hill(x)), cells))
 
 
 distance = clouds(simple.PointCloudDistance, InputWeights=["POINTS", "mass"], Lengths="Absolute")

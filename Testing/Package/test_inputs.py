@@ -91,6 +91,7 @@ REFUSALS = {
     "background": lambda: mk.field_transport(X, X - 0.5),
     "mass of Target": lambda: mk.field_transport(X, 0 * X),
     "spacing": lambda: mk.field_transport(X, X, spacing=[1, 0]),
+    "Coarsen": lambda: mk.field_transport(*np.broadcast_to(1.0, (2, 3000, 3000, 3000))),
     "table_values": lambda: mk.diffusion_map(X[:3]),
     "mongekit.Bundle": lambda: mk.horizontal_diffusion_map(X),
     "fibers need": lambda: mk.Bundle.from_maps([2, 3], np.ones((2, 2)), {(0, 1): np.eye(2)}),

@@ -38,6 +38,12 @@ def test_the_shapes_come_to_one_pose(family, collection):
     assert (np.diff(collection.distances[0]) > 0).all()
 
 
+def test_a_pinned_pose_holds(family, rng):
+    turn = pose(rng)[:3, :3]
+    matrix = mk.match_shapes(family, pinned_poses={"s4": turn}).matrix[4, :3, :3]
+    np.testing.assert_allclose(matrix / np.linalg.norm(matrix[0]), turn, atol=1e-9)
+
+
 def test_the_first_mode_is_the_familys(family, model):
     assert abs(np.corrcoef(model.scores[:, 0], BUMPS)[0, 1]) > 0.98
     rms = np.sqrt(model.area_weight @ (model.modes[0] ** 2).sum(1))

@@ -23,6 +23,7 @@ CUBES = {
     "an image": lambda: grid(3),
     "tetrahedra": lambda: grid(2).triangulate(),
     "a curvilinear grid": lambda: grid(2).cast_to_structured_grid(),
+    "a solid with a sheet in it": lambda: grid(2).triangulate() + pv.Plane(),
     "two solids that touch": lambda: pv.MultiBlock(
         [grid(2, (x, -1, -1), (1, 2, 2)).cast_to_unstructured_grid() for x in (-1, 0)]
     ),

@@ -22,6 +22,7 @@ def test_a_pose_is_found_from_a_part_of_a_mesh(rng):
     np.testing.assert_allclose(fit.matrix, matrix, atol=1e-4)
     np.testing.assert_allclose(fit.points, part[0][:600], atol=1e-4)
     assert fit.converged and fit.rival_matrix is None and fit.residual.max() < 1e-4
+    assert np.isnan(fit.apply([[np.nan, 0, 0]])).all()
     normals = np.eye(3)
     np.testing.assert_allclose(fit.apply_to_normals(normals, normals), matrix[:3, :3].T, atol=1e-4)
 

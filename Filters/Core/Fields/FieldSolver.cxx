@@ -73,10 +73,11 @@ FieldSolver::FieldSolver(Backend& backend, const RegularGrid& grid, const Sinkho
   }
 }
 
-double FieldSolver::BytesFor(double nodes)
+double FieldSolver::BytesFor(double nodes, double fields)
 {
   constexpr int vectors = 18;
-  return nodes * sizeof(double) * (vectors + 2 * MemoryFor(nodes));
+  constexpr int perFurtherField = 4;
+  return nodes * sizeof(double) * (vectors + 2 * MemoryFor(nodes) + perFurtherField * (fields - 2));
 }
 
 Vector FieldSolver::Refine(std::size_t stage, Vector coarse) const

@@ -50,8 +50,8 @@ public:
 
   static constexpr double MostNodes = 1e9; ///< On a rank. Steps count their items in an int.
 
-  /// The most memory that two fields and their solve take.
-  static double BytesFor(double nodes);
+  /// The most memory that some fields and a solve between two of them take.
+  static double BytesFor(double nodes, double fields);
 
   /// Under a Reach, masses count in units of `commonMass`. Without, each field is scaled to 1.
   PreparedField Prepare(GridMass mass, double commonMass);

@@ -77,10 +77,8 @@ void RequireMemory(const WorldVector& size, std::size_t fields, Communicator* ra
 {
   const double slabs = std::min<double>(ranks != nullptr ? ranks->Size : 1, std::ranges::max(size));
   const double mostNodes = FieldSolver::MostNodes * slabs;
-  constexpr double bytesPerField = 32;
   const double nodes = size[0] * size[1] * size[2];
-  const double needed =
-    FieldSolver::BytesFor(nodes) + bytesPerField * nodes * (static_cast<double>(fields) - 2);
+  const double needed = FieldSolver::BytesFor(nodes, static_cast<double>(fields));
   const double memory = ranks != nullptr
     ? ranks->Memory * slabs
     : 1024 * static_cast<double>(vtksys::SystemInformation().GetHostMemoryAvailable());

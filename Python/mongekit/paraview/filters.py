@@ -92,7 +92,7 @@ class PointCloudRegistration(Filter):
 
     def solve(self, data: list[Any], options: dict[str, Any]) -> Any:
         landmarks = dict(zip(self.inputs[3:], data[3:]))
-        return mongekit.register(*data[:2], **landmarks, **options)
+        return mongekit.register(data[0], data[1], **landmarks, **options)
 
     def write(self, data: list[Any], result: Any, step: int, outputs: list[Any]) -> None:
         outputs[1].Initialize()
