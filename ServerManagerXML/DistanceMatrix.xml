@@ -89,7 +89,8 @@
         <PipelineIcon name="SpreadSheetView" port="2"/>
         <FirstLook output="Results">
           <Show output="Matrix"><Color array="Distance" scale="Spread"/></Show>
-          <Number array="Members" label="Members"/>
+          <Number output="Distances" count="Rows" label="Members"/>
+          <Number array="Members" label="Taken from"/>
           <Number array="Entries" label="Entries"/>
           <Number array="Converged" label="Converged" format="Alarm"/>
           <Table output="Distances" label="Distances"/>

@@ -99,7 +99,7 @@
       <Hints>
         <ShowInMenu category="MongeKit Diffusion" icon=":/MongeKit/HorizontalHeatFlow.svg"/>
         <FirstLook>
-          <Show output="Heat"><Color array="RelativeHeat" scale="Whole"/></Show>
+          <Show output="Heat"><Color array="RelativeHeat" scale="Whole" least_opacity="0.35"/></Show>
           <Number array="SpotFiberId" label="Fiber of the spot"/>
           <Number array="BaseBandwidth" label="Bandwidth"/>
           <Play label="Play"/>

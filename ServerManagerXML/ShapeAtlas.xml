@@ -72,8 +72,8 @@
           <Show output="Shapes"><Color array="Segment" scale="Labels"/></Show>
           <Show output="Landmarks" solid="1 1 1"/>
           <Number count="Blocks" label="Shapes"/>
-          <Number array="ReferenceShape" label="Landmarks from"/>
-          <Number array="LandmarkError" label="Landmark error"/>
+          <Number output="Landmark Table" array="ReferenceShape" label="Landmarks from"/>
+          <Number output="Landmark Table" array="LandmarkError" label="Landmark error"/>
           <Table output="Landmark Table" label="Landmarks"/>
         </FirstLook>
       </Hints>

@@ -75,7 +75,7 @@
         <View type="None" port="4"/>
         <PipelineIcon name="SpreadSheetView" port="4"/>
         <FirstLook>
-          <Show output="Interpolation"><Color array="DisplacementLength" scale="Spread"/></Show>
+          <Show output="Interpolation" opacity="0.5"><Color array="DisplacementLength" scale="Spread"/></Show>
           <Show output="Line Sample" solid="1 0.55 0.2"/>
           <Context input="Target"/>
           <Number array="Loss" label="Loss"/>

@@ -29,6 +29,7 @@ constexpr const char* TableView = "SpreadSheetView";
 
 /// Of vtkPlotPoints.
 constexpr const char* CircleMarker = "4";
+constexpr const char* MarkerPixels = "6";
 
 /// One that has shown the port. A spreadsheet shows one table at a time, so any will do.
 pqView* FindView(pqOutputPort* port, pqView* main, const QString& type)
@@ -137,6 +138,8 @@ void ChooseSeries(pqRepresentation* added)
     }
     vtkSMPropertyHelper(proxy, "SeriesMarkerStyle")
       .SetStatus(qUtf8Printable(chart["y"]), CircleMarker);
+    vtkSMPropertyHelper(proxy, "SeriesMarkerSize")
+      .SetStatus(qUtf8Printable(chart["y"]), MarkerPixels);
     proxy->UpdateVTKObjects();
   }
 }

@@ -12,7 +12,9 @@
 #include "vtkPVDataInformation.h"
 
 #include <QBoxLayout>
+#include <QGridLayout>
 #include <QLabel>
+#include <QMap>
 #include <QPushButton>
 
 #include <algorithm>
@@ -23,6 +25,7 @@ namespace monge
 namespace
 {
 constexpr int Inset = 8;
+constexpr int ButtonsInARow = 2;
 constexpr int Digits = 4;
 constexpr const char* Style = R"(
   #MongeKitCaption { background: rgba(20, 22, 30, 200); border-radius: 5px; }
@@ -52,9 +55,10 @@ QString ValueOf(const Hint& number)
   vtkPVDataInformation* data = number.Output()->getDataInformation();
   if (const QString count = number["count"]; !count.isEmpty())
   {
-    return QString::number(count == "Blocks" ? data->GetNumberOfDataSets()
-        : count == "Cells"                   ? data->GetNumberOfCells()
-                                             : data->GetNumberOfPoints());
+    const QMap<QString, vtkTypeInt64> counts{ { "Blocks", data->GetNumberOfDataSets() },
+      { "Cells", data->GetNumberOfCells() }, { "Points", data->GetNumberOfPoints() },
+      { "Rows", data->GetNumberOfRows() } };
+    return QString::number(counts[count]);
   }
   vtkPVArrayInformation* array = FindResult(number.Output(), number["array"]);
   if (array == nullptr)
@@ -107,7 +111,7 @@ Caption::Caption(pqView* view)
   , View(view)
   , Title(new QLabel(this))
   , Numbers(new QLabel(this))
-  , Row(new QHBoxLayout)
+  , Grid(new QGridLayout)
 {
   this->setObjectName("MongeKitCaption");
   this->setStyleSheet(Style);
@@ -119,8 +123,7 @@ Caption::Caption(pqView* view)
   column->setSizeConstraint(QLayout::SetFixedSize);
   column->addWidget(this->Title);
   column->addWidget(this->Numbers);
-  column->addLayout(this->Row);
-  this->Row->addStretch();
+  column->addLayout(this->Grid);
   this->move(Inset, Inset);
   this->hide();
 }
@@ -132,7 +135,7 @@ QPushButton* Caption::Button(int index)
     auto* button = new QPushButton(this);
     button->setObjectName(QString("Button%1").arg(index));
     button->setFocusPolicy(Qt::NoFocus);
-    this->Row->insertWidget(index, button);
+    this->Grid->addWidget(button, index / ButtonsInARow, index % ButtonsInARow);
     this->Buttons.append(button);
     connect(button, &QPushButton::clicked, this,
       [self = QPointer(this), index]

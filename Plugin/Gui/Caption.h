@@ -5,7 +5,7 @@
 #include <QPointer>
 
 class pqView;
-class QBoxLayout;
+class QGridLayout;
 class QLabel;
 class QPushButton;
 
@@ -24,7 +24,7 @@ private:
   QPointer<pqView> View;
   QLabel* Title;
   QLabel* Numbers;
-  QBoxLayout* Row;
+  QGridLayout* Grid;
   QList<QPushButton*> Buttons; ///< They are kept, since one may be refreshed while it acts.
   bool IsActing = false;
 

@@ -14,10 +14,12 @@
 #include "vtkDataObject.h"
 #include "vtkPVArrayInformation.h"
 #include "vtkPVDataInformation.h"
+#include "vtkPVXMLElement.h"
 #include "vtkSMPVRepresentationProxy.h"
 #include "vtkSMSessionProxyManager.h"
 #include "vtkSMTransferFunctionManager.h"
 #include "vtkSMTransferFunctionProxy.h"
+#include "vtkSMViewProxy.h"
 
 #include <QSet>
 
@@ -36,6 +38,8 @@ using Display = vtkSMPVRepresentationProxy;
 constexpr const char* ScaleKey = "MongeKit::Scale";
 constexpr const char* LeastKey = "MongeKit::Least";
 
+constexpr const char* BlockColors = "vtkBlockColors";
+
 /// Tukey's fences lie so many interquartile ranges beyond the quartiles.
 constexpr double Fence = 1.5;
 /// No more than this share of the values is cut off at either end.
@@ -45,6 +49,8 @@ constexpr double MostOutliers = 0.1;
 constexpr double MassInRange = 0.98;
 /// A range narrower than this share of its values would only show their rounding.
 constexpr double LeastWidth = 1e-4;
+/// In one color map, a field with peaks so many times lower than another's would look empty.
+constexpr double SharedRatio = 5;
 
 struct Range
 {
@@ -177,7 +183,14 @@ void TakeUp(vtkSMProxy* colors, const Hint& color, bool isNew)
   {
     // ParaView's diverging default is right only for values with a middle.
     vtkSMTransferFunctionProxy::ApplyPreset(
-      colors, color["scale"] == "Labels" ? "Turbo" : "Viridis (matplotlib)");
+      colors, color["scale"] == "Labels" ? "Blue to Red Rainbow" : "Viridis (matplotlib)");
+  }
+  if (double least = 1; isNew && color.Element->GetScalarAttribute("least_opacity", &least) != 0)
+  {
+    vtkSMProxy* opacity = vtkSMPropertyHelper(colors, "ScalarOpacityFunction").GetAsProxy();
+    vtkSMPropertyHelper(opacity, "Points").Set(1, least); // The first is a value, then its opacity.
+    opacity->UpdateVTKObjects();
+    vtkSMPropertyHelper(colors, "EnableOpacityMapping").Set(1);
   }
   if (MayRescale(colors))
   {
@@ -210,30 +223,46 @@ pqDataRepresentation* ShowColored(const Hint& show, pqView* view)
     }
   }
   pqDataRepresentation* display = Show(port, view);
+  ColorSolid(display);
   if (port->getDataInformation()->GetNumberOfDataSets() > 1)
   {
-    Display::SetScalarColoring(display->getProxy(), "vtkBlockColors", vtkDataObject::FIELD);
-  }
-  else
-  {
-    ColorSolid(display);
+    view->getViewProxy()->Update(); // Only what is drawn has this array.
+    if (display->getRepresentedDataInformation()->GetArrayInformation(
+          BlockColors, vtkDataObject::FIELD) != nullptr)
+    {
+      Display::SetScalarColoring(display->getProxy(), BlockColors, vtkDataObject::FIELD);
+    }
   }
   return display;
 }
 
 void ColorLike(pqDataRepresentation* display, const QString& array, pqDataRepresentation* model)
 {
-  if (const std::optional<int> association =
-        AssociationOf(display->getOutputPortFromInput(), array))
+  pqOutputPort* port = display->getOutputPortFromInput();
+  const std::optional<int> association = AssociationOf(port, array);
+  vtkPVArrayInformation* other =
+    Display::GetArrayInformationForColorArray(model->getProxy(), false);
+  if (!association || other == nullptr)
   {
-    Display::SetScalarColoring(display->getProxy(), qUtf8Printable(array), *association);
-    for (const char* name : { "LookupTable", "ScalarOpacityFunction" })
-    {
-      vtkSMPropertyHelper(display->getProxy(), name, true)
-        .Set(vtkSMPropertyHelper(model->getProxy(), name, true).GetAsProxy());
-    }
-    display->getProxy()->UpdateVTKObjects();
+    return;
   }
+  vtkSMProxy* proxy = display->getProxy();
+  Display::SetScalarColoring(proxy, qUtf8Printable(array), *association);
+  const double ratio =
+    Display::GetArrayInformationForColorArray(proxy, false)->GetComponentFiniteRange(-1)[1] /
+    other->GetComponentFiniteRange(-1)[1];
+  if (ratio < 1 / SharedRatio || ratio > SharedRatio)
+  {
+    Display::RescaleTransferFunctionToDataRange(proxy, true, false);
+    Display::SetScalarBarVisibility(proxy, display->getView()->getProxy(), true);
+    return;
+  }
+  for (const char* name : { "LookupTable", "ScalarOpacityFunction" })
+  {
+    vtkSMPropertyHelper(proxy, name, true)
+      .Set(vtkSMPropertyHelper(model->getProxy(), name, true).GetAsProxy());
+  }
+  proxy->UpdateVTKObjects();
 }
 
 void ColorSolid(pqDataRepresentation* display)

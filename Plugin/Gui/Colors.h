@@ -11,7 +11,8 @@ namespace monge
 /// Shows the output of a <Show> hint, colored by the first of its <Color> arrays that exists.
 pqDataRepresentation* ShowColored(const Hint& show, pqView* view);
 
-/// Colors a display by a point or cell array, with the color map of another.
+/// Colors a display by a point or cell array, with the color map of another if their values are
+/// alike.
 void ColorLike(pqDataRepresentation* display, const QString& array, pqDataRepresentation* model);
 
 void ColorSolid(pqDataRepresentation* display);

@@ -20,7 +20,7 @@ namespace
 {
 using Controller = vtkNew<vtkSMParaViewPipelineControllerWithRendering>;
 
-/// The annotation of a view that ViewBeside has made.
+/// The annotation of a view that NewViewBeside has made.
 constexpr const char* BesideKey = "MongeKit::Beside";
 
 /// What a view keeps of its height, for a chart or a table under it.
@@ -40,6 +40,11 @@ pqRenderView* FindView(vtkSMViewLayoutProxy* layout, bool beside)
     }
   }
   return nullptr;
+}
+
+QString LinkName(pqView* beside)
+{
+  return "Target in " + beside->getSMName();
 }
 
 pqView* Split(pqView* view, const QString& type, int direction, double kept)
@@ -72,17 +77,28 @@ pqRenderView* MainView(pqServer* server)
   return qobject_cast<pqRenderView*>(view);
 }
 
-pqRenderView* ViewBeside(pqRenderView* main)
+pqRenderView* NewViewBeside(pqRenderView* main)
 {
-  pqView* view = FindView(vtkSMViewLayoutProxy::FindLayout(main->getViewProxy()), true);
-  if (view == nullptr)
-  {
-    view = Split(main, pqRenderView::renderViewType(), vtkSMViewLayoutProxy::HORIZONTAL, 0.5);
-    view->getProxy()->SetAnnotation(BesideKey, "1");
-    pqApplicationCore::instance()->getLinksModel()->addCameraLink(
-      "Target in " + view->getSMName(), main->getProxy(), view->getProxy());
-  }
+  pqView* view = Split(main, pqRenderView::renderViewType(), vtkSMViewLayoutProxy::HORIZONTAL, 0.5);
+  view->getProxy()->SetAnnotation(BesideKey, "1");
+  pqApplicationCore::instance()->getLinksModel()->addCameraLink(
+    LinkName(view), main->getProxy(), view->getProxy());
   return qobject_cast<pqRenderView*>(view);
+}
+
+void CloseViewBeside(pqRenderView* main)
+{
+  vtkSMViewLayoutProxy* layout = vtkSMViewLayoutProxy::FindLayout(main->getViewProxy());
+  pqView* view = FindView(layout, true);
+  if (view != nullptr && view->getNumberOfVisibleDataRepresentations() <= 1)
+  {
+    pqApplicationCore* core = pqApplicationCore::instance();
+    const int cell = layout->GetViewLocation(view->getViewProxy());
+    core->getLinksModel()->removeLink(LinkName(view));
+    core->getObjectBuilder()->destroy(view);
+    layout->Collapse(cell);
+    pqActiveObjects::instance().setActiveView(main);
+  }
 }
 
 pqView* NewViewBelow(pqView* view, const char* type)

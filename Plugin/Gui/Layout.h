@@ -14,8 +14,11 @@ namespace monge
 /// The active render view, else another of the active layout, else a new one.
 pqRenderView* MainView(pqServer* server);
 
-/// A render view to the right of the main one, with the same camera. It is made once.
-pqRenderView* ViewBeside(pqRenderView* main);
+/// A render view to the right of the main one, with the same camera.
+pqRenderView* NewViewBeside(pqRenderView* main);
+
+/// Closes such a view, unless the user has shown more in it.
+void CloseViewBeside(pqRenderView* main);
 
 /// A new view under another, which stays the active one.
 pqView* NewViewBelow(pqView* view, const char* type);

@@ -120,11 +120,8 @@ void MongeKitGui::OnApplied(pqProxy* proxy)
   if (const monge::Hint look = monge::FirstLookOf(source))
   {
     // Also after an Apply that has failed, and so has shown nothing.
-    if (source->getViews().isEmpty())
-    {
-      source->updatePipeline();
-      monge::Present(look);
-    }
+    source->updatePipeline();
+    source->getViews().isEmpty() ? monge::Present(look) : monge::ShowLateOutputs(look);
   }
   else if (source != nullptr)
   {

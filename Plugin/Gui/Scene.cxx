@@ -5,13 +5,17 @@
 #include "Layout.h"
 
 #include "pqActiveObjects.h"
+#include "pqApplicationCore.h"
 #include "pqDataRepresentation.h"
+#include "pqObjectBuilder.h"
 #include "pqOutputPort.h"
 #include "pqPipelineFilter.h"
 #include "pqRenderView.h"
 #include "vtkBoundingBox.h"
+#include "vtkCamera.h"
 #include "vtkPVArrayInformation.h"
 #include "vtkPVDataInformation.h"
+#include "vtkPVDataSetAttributesInformation.h"
 #include "vtkPVXMLElement.h"
 #include "vtkSMPropertyHelper.h"
 #include "vtkSMRenderViewProxy.h"
@@ -29,15 +33,19 @@ namespace monge
 namespace
 {
 /// Points are so many pixels wide that they would fill a square of this many, within these bounds.
-constexpr double PixelsToFill = 350;
+constexpr double PixelsToFill = 260;
 constexpr double SmallestPoint = 2;
 constexpr double LargestPoint = 10;
-/// A target's points are this much smaller, and its surface this faint, so that a result which
-/// lies on it keeps its colors.
+/// From this size on they are balls, whose shading keeps them apart.
+constexpr double SmallestBall = 4;
+/// A target has points this much smaller and is this faint, so that a result behind it shows.
 constexpr double TargetPointScale = 0.6;
-constexpr double TargetOpacity = 0.25;
+constexpr double TargetOpacity = 0.3;
 /// Leaves room around the data for the numbers and the color bar.
 constexpr double Margin = 1.25;
+/// In degrees. Along an axis, a volume looks like a flat picture of its nearest layer.
+constexpr double Azimuth = 60;
+constexpr double Elevation = 20;
 
 void Set(pqDataRepresentation* display, const char* property, double value)
 {
@@ -61,13 +69,6 @@ bool HasPoints(pqOutputPort* port)
   return port->getDataInformation()->GetNumberOfPoints() > 0;
 }
 
-/// Whether its cells, if it has any, may be vertices: one for each point, or one for all.
-bool IsCloud(vtkPVDataInformation* data)
-{
-  const vtkTypeInt64 cells = data->GetNumberOfCells();
-  return cells == data->GetNumberOfPoints() || cells <= data->GetNumberOfDataSets();
-}
-
 void SizePoints(pqDataRepresentation* display, double scale)
 {
   vtkPVDataInformation* data = display->getInputDataInformation();
@@ -77,8 +78,10 @@ void SizePoints(pqDataRepresentation* display, double scale)
     SetStyle(display, "Point Gaussian");
     Set(display, "GaussianRadius", 0);
   }
-  const double size = PixelsToFill / std::sqrt(static_cast<double>(data->GetNumberOfPoints()));
-  Set(display, "PointSize", std::round(scale * std::clamp(size, SmallestPoint, LargestPoint)));
+  const double fills = PixelsToFill / std::sqrt(static_cast<double>(data->GetNumberOfPoints()));
+  const double size = std::round(scale * std::clamp(fills, SmallestPoint, LargestPoint));
+  Set(display, "PointSize", size);
+  Set(display, "RenderPointsAsSpheres", size >= SmallestBall ? 1 : 0);
 }
 
 /// ParaView would show only the box around a grid.
@@ -104,6 +107,10 @@ pqDataRepresentation* ShowResult(const Hint& show, pqView* view)
   {
     Fill(display, show["style"] == "Field");
     SizePoints(display, 1);
+    if (double opacity = 1; show.Element->GetScalarAttribute("opacity", &opacity) != 0)
+    {
+      Set(display, "Opacity", opacity);
+    }
     if (double color[3]; show.Element->GetVectorAttribute("solid", 3, color) == 3)
     {
       vtkSMPropertyHelper(display->getProxy(), "DiffuseColor").Set(color, 3);
@@ -117,15 +124,66 @@ void ShowFaintly(pqOutputPort* port, pqView* view)
 {
   pqDataRepresentation* display = Show(port, view);
   ColorSolid(display);
-  if (IsCloud(port->getDataInformation()))
-  {
-    SizePoints(display, TargetPointScale);
-  }
-  else if (StyleOf(display) != "Outline" &&
+  SizePoints(display, TargetPointScale);
+  if (StyleOf(display) != "Outline" &&
     vtkSMPropertyHelper(display->getProxy(), "Opacity", true).GetAsDouble() == 1)
   {
     Set(display, "Opacity", TargetOpacity);
   }
+}
+
+/// The columns of a table that plainly are its coordinates: two or three numeric ones whose names
+/// differ only at the end, as x and y do. The client is not told the order of columns.
+QStringList CoordinatesOf(pqOutputPort* table)
+{
+  vtkPVDataSetAttributesInformation* columns = table->getDataInformation()->GetRowDataInformation();
+  QStringList names;
+  for (int k = 0; k < columns->GetNumberOfArrays(); ++k)
+  {
+    if (vtkPVArrayInformation* column = columns->GetArrayInformation(k);
+        column->GetDataType() != VTK_STRING)
+    {
+      names.append(column->GetName());
+    }
+  }
+  names.sort();
+  const auto isLikeFirst = [&](const QString& name)
+  { return name.chopped(1) == names[0].chopped(1); };
+  return (names.size() == 2 || names.size() == 3) && !names[0].isEmpty() &&
+      std::ranges::all_of(names, isLikeFirst)
+    ? names
+    : QStringList();
+}
+
+/// A render view cannot show a table, so Table To Points is applied to it, once.
+pqOutputPort* AsPoints(pqOutputPort* port)
+{
+  const QStringList names = CoordinatesOf(port);
+  if (names.isEmpty())
+  {
+    return port;
+  }
+  constexpr const char* converter = "TableToPolyData";
+  for (pqPipelineSource* consumer : port->getConsumers())
+  {
+    if (QString(consumer->getProxy()->GetXMLName()) == converter)
+    {
+      return consumer->getOutputPort(0);
+    }
+  }
+  pqOutputPort* selected = pqActiveObjects::instance().activePort();
+  pqPipelineSource* points = pqApplicationCore::instance()->getObjectBuilder()->createFilter(
+    "filters", converter, port->getSource(), port->getPortNumber());
+  vtkSMProxy* proxy = points->getProxy();
+  vtkSMPropertyHelper(proxy, "XColumn").Set(qUtf8Printable(names[0]));
+  vtkSMPropertyHelper(proxy, "YColumn").Set(qUtf8Printable(names[1]));
+  vtkSMPropertyHelper(proxy, "ZColumn").Set(qUtf8Printable(names.last()));
+  vtkSMPropertyHelper(proxy, "Create2DPoints").Set(names.size() == 2 ? 1 : 0);
+  proxy->UpdateVTKObjects();
+  points->updatePipeline();
+  points->setModifiedState(pqProxy::UNMODIFIED);
+  pqActiveObjects::instance().setActivePort(selected);
+  return points->getOutputPort(0);
 }
 
 /// Two fields in one place would hide each other.
@@ -139,14 +197,7 @@ void ShowBeside(const Hint& beside, pqRenderView* main, pqDataRepresentation* re
   {
     return;
   }
-  pqRenderView* view = ViewBeside(main);
-  for (pqRepresentation* shown : view->getRepresentations())
-  {
-    if (auto* other = qobject_cast<pqDataRepresentation*>(shown))
-    {
-      Hide(other->getOutputPortFromInput(), view);
-    }
-  }
+  pqRenderView* view = NewViewBeside(main);
   pqDataRepresentation* display = Show(port, view);
   ColorLike(display, name->GetStringValue(0), result);
   Fill(display, true);
@@ -182,6 +233,19 @@ void HideRelatives(pqPipelineSource* source, pqView* view)
   }
 }
 
+void TurnOffAxis(pqRenderView* view)
+{
+  vtkCamera* camera = view->getRenderViewProxy()->GetActiveCamera();
+  const double* direction = camera->GetDirectionOfProjection();
+  if (std::count(direction, direction + 3, 0.0) == 2)
+  {
+    camera->Azimuth(Azimuth);
+    camera->Elevation(Elevation);
+    camera->OrthogonalizeViewUp();
+    view->getRenderViewProxy()->SynchronizeCameraProperties();
+  }
+}
+
 void Frame(pqRenderView* view, const QList<pqOutputPort*>& ports)
 {
   vtkBoundingBox box;
@@ -197,6 +261,10 @@ void Frame(pqRenderView* view, const QList<pqOutputPort*>& ports)
     }
   }
   view->updateInteractionMode(thickest);
+  if (StyleOf(ports[0]->getRepresentation(view)) == "Volume")
+  {
+    TurnOffAxis(view);
+  }
   double bounds[6];
   double center[3];
   box.ScaleAboutCenter(Margin);
@@ -227,15 +295,16 @@ void Present(const Hint& scene)
   }
   for (const Hint& context : scene.Children("Context"))
   {
-    for (pqOutputPort* port : context.Inputs())
+    for (pqOutputPort* input : context.Inputs())
     {
-      if (HasPoints(port))
+      if (pqOutputPort* port = AsPoints(input); HasPoints(port))
       {
         ShowFaintly(port, view);
         shown.append(port);
       }
     }
   }
+  CloseViewBeside(view);
   for (const Hint& beside : scene.Children("Beside"))
   {
     ShowBeside(beside, view, shown[0]->getRepresentation(view));
@@ -244,6 +313,29 @@ void Present(const Hint& scene)
     view->getProxy(), vtkSMTransferFunctionManager::HIDE_UNUSED_SCALAR_BARS);
   Frame(view, shown);
   view->render();
+  // The toolbars act on the selected output. A table stays selected for the filter that it feeds.
+  const pqOutputPort* selected = pqActiveObjects::instance().activePort();
+  if (selected != nullptr && selected->getSource() == scene.Source &&
+    selected->getDataInformation()->GetNumberOfPoints() > 0)
+  {
+    pqActiveObjects::instance().setActivePort(shown[0]);
+  }
+}
+
+void ShowLateOutputs(const Hint& scene)
+{
+  const QList<Hint> shows = scene.Children("Show");
+  for (pqView* view : shows[0].Output()->getViews())
+  {
+    for (const Hint& show : shows)
+    {
+      if (qobject_cast<pqRenderView*>(view) != nullptr && IsVisible(shows[0].Output(), view) &&
+        HasPoints(show.Output()) && show.Output()->getViews().isEmpty())
+      {
+        ShowResult(show, view);
+      }
+    }
+  }
 }
 
 void RevealBarePoints(pqPipelineSource* source)
@@ -255,7 +347,7 @@ void RevealBarePoints(pqPipelineSource* source)
       port->getDataInformation()->GetNumberOfCells() == 0 &&
       StyleOf(port->getRepresentation(view)) == "Surface")
     {
-      SizePoints(port->getRepresentation(view), 1);
+      SizePoints(port->getRepresentation(view), TargetPointScale);
       if (view->getNumberOfVisibleDataRepresentations() == 1)
       {
         Frame(view, { port });

@@ -9,6 +9,9 @@ namespace monge
 /// would cover them. Does nothing if the first output is empty.
 void Present(const Hint& scene);
 
+/// Adds the outputs that were empty at first, such as landmarks whose file was named later.
+void ShowLateOutputs(const Hint& scene);
+
 /// Draws the outputs that have points but no cells, which ParaView would show as nothing.
 void RevealBarePoints(pqPipelineSource* source);
 }
