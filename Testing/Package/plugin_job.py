@@ -73,6 +73,10 @@ save("flow backwards", flow, 0.26)
 save("plan", clouds(simple.TransportPlan), 0.5)
 save("exact plan", s.with_loss(clouds(simple.TransportPlan), "Exact Transport"), 0.25)
 
+moving = simple.TimeSource(XAmplitude=1)
+save("moving input", simple.PointCloudDistance(Input=moving, Target=s.cloud(Y)), 1 / 3)
+save("pinned input", simple.TransportPlan(Input=moving, Target=s.cloud(Y), InputTime=1 / 3), 1)
+
 scan = s.triangles(moved(pose(rng), PART[0]), PART[1])
 scan.GetPointData().SetNormals(s.numpy_to_vtk(np.tile([0.0, 0, 1], (800, 1)), deep=True))
 scan.GetPointData().GetNormals().SetName("Normals")

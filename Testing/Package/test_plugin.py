@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mongekit
 import numpy as np
 import pytest
 
@@ -17,17 +18,31 @@ PVPYTHONS = ["pvpython", *filter(None, os.environ.get("MONGEKIT_PVPYTHONS", "").
 NATIVE_ONLY = re.compile(r"/(InputDensity|TargetDensity|Resolution|GridSpacing|Period[XYZ])$")
 CASES = """distance, distance with a changed blur, distance with a changed loss, distance of blocks,
 deviation from a solid, deviation of a grid, flow, flow backwards, plan, exact plan, registration,
-smooth registration, field, periodic cells, diffusion, bundle, skipped point"""
+smooth registration, field, periodic cells, diffusion, bundle, skipped point,
+moving input, pinned input"""
 
 
-def run(pvpython, file, *loader, **environment):
+def launch(*command, **environment):
     plain = {k: v for k, v in os.environ.items() if k not in ("PV_PLUGIN_PATH", "PYTHONPATH")}
-    command = [pvpython, "--dr", Path(__file__).with_name("plugin_job.py"), file, *loader]
     job = subprocess.run(
         command, env={**plain, **environment}, capture_output=True, text=True, timeout=300
     )
     assert job.returncode == 0 and "ERR|" not in job.stderr, job.stderr
+    return job.stdout + job.stderr
+
+
+def run(pvpython, file, *loader, **environment):
+    launch(
+        pvpython, "--dr", Path(__file__).with_name("plugin_job.py"), file, *loader, **environment
+    )
     return dict(np.load(file))
+
+
+@pytest.fixture
+def alone(tmp_path):
+    """A folder with the package, and nothing else of its environment."""
+    (tmp_path / "mongekit").symlink_to(Path(mongekit.__file__).parent)
+    return str(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +88,18 @@ def test_a_field_on_a_mesh_is_refused_until_it_is_resampled(python):
     assert not python["advice/native"]
     assert "Resample To Image" in str(python["advice/mesh"])
     assert python["advice/resampled"] == pytest.approx(0.3, rel=0.01)
+
+
+def test_the_printed_command_starts_a_window_that_plays_a_flow(alone):
+    display = "xvfb-run", "-a", "-s", "-noreset -screen 0 1280x1024x24"
+    script = f"--test-script={Path(__file__).with_name('flow.xml')}"
+    command = sys.executable, "-m", "mongekit", "paraview", "--dr", script, "--exit"
+    assert "Success =  true" in launch(*display, *command, PYTHONPATH=alone)
+
+
+@pytest.mark.parametrize("start", ["", "import sys; sys.modules['numpy'] = None; "])
+def test_the_vtk_classes_are_not_hidden_and_need_no_numpy(alone, start):
+    path = os.pathsep.join([alone, str(Path(os.environ["MONGEKIT_BUILD"], "lib/python"))])
+    code = "from mongekit import vtkMongeGradientFlow as Flow; from mongekit import *; "
+    code += "print(Flow().GetDuration(), vtkMongeSinkhornLoss().GetBlur())"
+    assert launch("pvpython", "-c", start + code, PYTHONPATH=path).split() == ["5.0", "0.05"]
