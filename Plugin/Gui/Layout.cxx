@@ -4,15 +4,18 @@
 #include "pqActiveObjects.h"
 #include "pqApplicationCore.h"
 #include "pqDataRepresentation.h"
-#include "pqLinksModel.h"
 #include "pqObjectBuilder.h"
 #include "pqOutputPort.h"
 #include "pqRenderView.h"
 #include "pqServerManagerModel.h"
 #include "vtkNew.h"
 #include "vtkSMParaViewPipelineControllerWithRendering.h"
+#include "vtkSMPropertyHelper.h"
+#include "vtkSMRenderViewProxy.h"
 #include "vtkSMViewLayoutProxy.h"
 #include "vtkSMViewProxy.h"
+
+#include <algorithm>
 
 namespace monge
 {
@@ -42,9 +45,10 @@ pqRenderView* FindView(vtkSMViewLayoutProxy* layout, bool beside)
   return nullptr;
 }
 
-QString LinkName(pqView* beside)
+/// A camera rounds what it is given, and two views must not go on correcting each other.
+bool AreAlike(const std::vector<double>& one, const std::vector<double>& other)
 {
-  return "Target in " + beside->getSMName();
+  return std::ranges::equal(one, other, [](double a, double b) { return qFuzzyCompare(a, b); });
 }
 
 pqView* Split(pqView* view, const QString& type, int direction, double kept)
@@ -81,9 +85,39 @@ pqRenderView* NewViewBeside(pqRenderView* main)
 {
   pqView* view = Split(main, pqRenderView::renderViewType(), vtkSMViewLayoutProxy::HORIZONTAL, 0.5);
   view->getProxy()->SetAnnotation(BesideKey, "1");
-  pqApplicationCore::instance()->getLinksModel()->addCameraLink(
-    LinkName(view), main->getProxy(), view->getProxy());
   return qobject_cast<pqRenderView*>(view);
+}
+
+void ShareCamera(pqRenderView* view)
+{
+  const bool isBeside = view->getProxy()->HasAnnotation(BesideKey);
+  pqRenderView* other = FindView(vtkSMViewLayoutProxy::FindLayout(view->getViewProxy()), !isBeside);
+  if (other == nullptr)
+  {
+    return;
+  }
+  if (isBeside && pqActiveObjects::instance().activeView() != view)
+  {
+    std::swap(view, other); // It leads only while the user is in it.
+  }
+  view->getRenderViewProxy()->SynchronizeCameraProperties();
+  other->getRenderViewProxy()->SynchronizeCameraProperties();
+  bool hasMoved = false;
+  for (const char* name : { "CameraPosition", "CameraFocalPoint", "CameraViewUp", "CameraViewAngle",
+         "CameraParallelScale", "CenterOfRotation" })
+  {
+    const std::vector<double> values = vtkSMPropertyHelper(view->getProxy(), name).GetDoubleArray();
+    if (vtkSMPropertyHelper own(other->getProxy(), name); !AreAlike(own.GetDoubleArray(), values))
+    {
+      own.Set(values.data(), static_cast<unsigned>(values.size()));
+      hasMoved = true;
+    }
+  }
+  if (hasMoved)
+  {
+    other->getProxy()->UpdateVTKObjects();
+    other->render();
+  }
 }
 
 void CloseViewBeside(pqRenderView* main)
@@ -92,10 +126,8 @@ void CloseViewBeside(pqRenderView* main)
   pqView* view = FindView(layout, true);
   if (view != nullptr && view->getNumberOfVisibleDataRepresentations() <= 1)
   {
-    pqApplicationCore* core = pqApplicationCore::instance();
     const int cell = layout->GetViewLocation(view->getViewProxy());
-    core->getLinksModel()->removeLink(LinkName(view));
-    core->getObjectBuilder()->destroy(view);
+    pqApplicationCore::instance()->getObjectBuilder()->destroy(view);
     layout->Collapse(cell);
     pqActiveObjects::instance().setActiveView(main);
   }

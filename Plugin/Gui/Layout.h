@@ -14,8 +14,11 @@ namespace monge
 /// The active render view, else another of the active layout, else a new one.
 pqRenderView* MainView(pqServer* server);
 
-/// A render view to the right of the main one, with the same camera.
+/// A render view to the right of the main one.
 pqRenderView* NewViewBeside(pqRenderView* main);
+
+/// Gives the camera of either of those two to the other. ParaView's own link would crash on Undo.
+void ShareCamera(pqRenderView* view);
 
 /// Closes such a view, unless the user has shown more in it.
 void CloseViewBeside(pqRenderView* main);

@@ -4,6 +4,7 @@
 #include "Actions.h"
 #include "Caption.h"
 #include "Colors.h"
+#include "Layout.h"
 #include "Scene.h"
 
 #include "pqActiveObjects.h"
@@ -93,10 +94,12 @@ void MongeKitGui::OnView(pqView* view)
         monge::ChooseSeries(added);
       }
     });
-  if (qobject_cast<pqRenderView*>(view) == nullptr)
+  auto* scene = qobject_cast<pqRenderView*>(view);
+  if (scene == nullptr)
   {
     return;
   }
+  connect(view, &pqView::endRender, this, [scene] { monge::ShareCamera(scene); });
   // After the data is updated, and before it is drawn.
   connect(view, &pqView::updateDataEvent, this, [view] { monge::FitColorRanges(view); });
 

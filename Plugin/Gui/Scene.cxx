@@ -312,6 +312,7 @@ void Present(const Hint& scene)
   vtkNew<vtkSMTransferFunctionManager>()->UpdateScalarBars(
     view->getProxy(), vtkSMTransferFunctionManager::HIDE_UNUSED_SCALAR_BARS);
   Frame(view, shown);
+  ShareCamera(view);
   view->render();
   // The toolbars act on the selected output. A table stays selected for the filter that it feeds.
   const pqOutputPort* selected = pqActiveObjects::instance().activePort();
