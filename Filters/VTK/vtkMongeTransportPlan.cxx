@@ -82,17 +82,25 @@ Entries SampleOf(const Entries& entries, int count)
   return sample;
 }
 
-void WriteLines(const Entries& entries, const monge::LossProblem& problem, vtkPolyData* output)
+/// With `ownEnds`, each line has two points of its own. Else the points are those of both clouds.
+void WriteLines(
+  const Entries& entries, const monge::LossProblem& problem, bool ownEnds, vtkPolyData* output)
 {
   monge::Points ends = Positions(problem.SourceMap);
-  const monge::Points targets = Positions(problem.TargetMap);
-  const auto sources = static_cast<vtkIdType>(ends.Size());
-  vtkNew<vtkCellArray> lines;
-  lines->AllocateExact(
-    static_cast<vtkIdType>(entries.size()), 2 * static_cast<vtkIdType>(entries.size()));
-  for (const monge::PlanEntry& entry : entries)
+  monge::Points targets = Positions(problem.TargetMap);
+  if (ownEnds)
   {
-    lines->InsertNextCell({ entry.From, sources + entry.To });
+    ends = Subset(ends, Each(entries, &monge::PlanEntry::From));
+    targets = Subset(targets, Each(entries, &monge::PlanEntry::To));
+  }
+  const auto sources = static_cast<vtkIdType>(ends.Size());
+  const auto count = static_cast<vtkIdType>(entries.size());
+  vtkNew<vtkCellArray> lines;
+  lines->AllocateExact(count, 2 * count);
+  for (vtkIdType k = 0; k < count; ++k)
+  {
+    lines->InsertNextCell(
+      { ownEnds ? k : entries[k].From, sources + (ownEnds ? k : entries[k].To) });
   }
   ends.Values.insert(ends.Values.end(), targets.Values.begin(), targets.Values.end());
   output->SetLines(lines);
@@ -188,9 +196,9 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
     points, monge::NewArray("DisplacementLength", monge::Norms(moves)), monge::Role::ScalarsIfNone);
   monge::AddFields(points, plan.Details);
 
-  WriteLines(plan.Entries, problem, vtkPolyData::SafeDownCast(state->Outputs[1]));
+  WriteLines(plan.Entries, problem, false, vtkPolyData::SafeDownCast(state->Outputs[1]));
   monge::AddFields(state->Outputs[1], plan.Details);
-  WriteLines(SampleOf(plan.Entries, this->NumberOfSampleLines), problem,
+  WriteLines(SampleOf(plan.Entries, this->NumberOfSampleLines), problem, true,
     vtkPolyData::SafeDownCast(state->Outputs[5]));
 
   // An exact plan may split a point's mass. Then each line has a point of its own, which ends on
