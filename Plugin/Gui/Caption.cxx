@@ -172,7 +172,7 @@ void Caption::Refresh()
     title = numbers.isEmpty() && actions.isEmpty() ? "" : look.Source->getSMName();
   }
   else if (const Hint beside = look.Children("Beside").value(0);
-           beside && this->View && anyVisible(beside.Inputs()))
+           beside && this->View && IsBeside(this->View) && anyVisible(beside.Inputs()))
   {
     title = beside["input"] + ": " + beside.Inputs()[0]->getSource()->getSMName();
   }

@@ -68,7 +68,8 @@ double Quantile(const Draws& draws, double share)
   }
   for (const auto& draw : draws)
   {
-    if ((left -= draw.Weight) <= 0)
+    left -= draw.Weight;
+    if (left <= 0)
     {
       return draw.Value;
     }

@@ -37,7 +37,7 @@ pqRenderView* FindView(vtkSMViewLayoutProxy* layout, bool beside)
   for (pqRenderView* view : views)
   {
     if (view != nullptr && layout != nullptr && layout->ContainsView(view->getViewProxy()) &&
-      view->getProxy()->HasAnnotation(BesideKey) == beside)
+      IsBeside(view) == beside)
     {
       return view;
     }
@@ -88,9 +88,14 @@ pqRenderView* NewViewBeside(pqRenderView* main)
   return qobject_cast<pqRenderView*>(view);
 }
 
+bool IsBeside(pqView* view)
+{
+  return view->getProxy()->HasAnnotation(BesideKey);
+}
+
 void ShareCamera(pqRenderView* view)
 {
-  const bool isBeside = view->getProxy()->HasAnnotation(BesideKey);
+  const bool isBeside = IsBeside(view);
   pqRenderView* other = FindView(vtkSMViewLayoutProxy::FindLayout(view->getViewProxy()), !isBeside);
   if (other == nullptr)
   {

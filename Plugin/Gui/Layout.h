@@ -16,6 +16,7 @@ pqRenderView* MainView(pqServer* server);
 
 /// A render view to the right of the main one.
 pqRenderView* NewViewBeside(pqRenderView* main);
+bool IsBeside(pqView* view);
 
 /// Gives the camera of either of those two to the other. ParaView's own link would crash on Undo.
 void ShareCamera(pqRenderView* view);

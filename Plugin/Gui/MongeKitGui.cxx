@@ -123,8 +123,15 @@ void MongeKitGui::OnApplied(pqProxy* proxy)
   if (const monge::Hint look = monge::FirstLookOf(source))
   {
     // Also after an Apply that has failed, and so has shown nothing.
-    source->updatePipeline();
-    source->getViews().isEmpty() ? monge::Present(look) : monge::ShowLateOutputs(look);
+    if (source->getViews().isEmpty())
+    {
+      source->updatePipeline();
+      monge::Present(look);
+    }
+    else
+    {
+      monge::ShowLateOutputs(look);
+    }
   }
   else if (source != nullptr)
   {

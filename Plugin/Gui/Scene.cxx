@@ -328,10 +328,14 @@ void ShowLateOutputs(const Hint& scene)
   const QList<Hint> shows = scene.Children("Show");
   for (pqView* view : shows[0].Output()->getViews())
   {
+    if (qobject_cast<pqRenderView*>(view) == nullptr || !IsVisible(shows[0].Output(), view))
+    {
+      continue;
+    }
+    scene.Source->updatePipeline();
     for (const Hint& show : shows)
     {
-      if (qobject_cast<pqRenderView*>(view) != nullptr && IsVisible(shows[0].Output(), view) &&
-        HasPoints(show.Output()) && show.Output()->getViews().isEmpty())
+      if (HasPoints(show.Output()) && show.Output()->getViews().isEmpty())
       {
         ShowResult(show, view);
       }
