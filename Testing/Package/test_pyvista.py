@@ -76,6 +76,7 @@ def test_a_turned_images_displacement_is_in_space():
         mk.field_transport(images[0], images[1].translate([1, 0, 0]))
 
 
+@pytest.mark.filterwarnings("error::mongekit.MongeKitWarning")
 def test_the_readmes_example():
     readme = (Path(__file__).resolve().parents[2] / "README.md").read_text()
     names = {}
