@@ -1,6 +1,16 @@
 # The VTK module, its Python package and, for the Plugin layer, the ParaView plugin. The module is
 # built apart from the plugin, so that plain VTK programs can use it too.
 
+# Has one of ParaView's libraries bring only the named targets. Else it would ask for the headers of
+# all that it uses, such as HDF5, Boost and Protobuf, of which nothing is called here.
+function(mongekit_link_only library)
+  get_target_property(builds ParaView::${library} IMPORTED_CONFIGURATIONS)
+  foreach(build IN LISTS builds)
+    set_property(TARGET ParaView::${library} PROPERTY IMPORTED_LINK_DEPENDENT_LIBRARIES_${build})
+  endforeach()
+  set_property(TARGET ParaView::${library} PROPERTY INTERFACE_LINK_LIBRARIES ${ARGN})
+endfunction()
+
 set(BUILD_SHARED_LIBS ON)
 # An installed tree can be moved. The plugin and the Python module are two folders below the library.
 set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../..")
@@ -8,6 +18,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(MONGEKIT_LAYERS STREQUAL "Plugin")
   # Without a component, ParaView asks for all of Qt.
   find_package(ParaView REQUIRED COMPONENTS RemotingCore)
+  mongekit_link_only(RemotingServerManager ParaView::RemotingCore)
   # ParaView's GUI classes change with each version.
   set(fits OFF)
   if(PARAVIEW_USE_QT AND ParaView_VERSION VERSION_LESS 5.12)
@@ -15,19 +26,10 @@ if(MONGEKIT_LAYERS STREQUAL "Plugin")
   endif()
   option(MONGEKIT_GUI "Build the icons and the first look at a result, which need Qt" ${fits})
   if(MONGEKIT_GUI)
-    # As components, these would ask for the headers of all that ParaView uses: HDF5, Boost, NetCDF
-    # and more. Only their own symbols are called.
     find_package(Qt5 REQUIRED COMPONENTS Widgets)
-    foreach(library IN ITEMS RemotingViews pqCore pqComponents)
-      get_target_property(builds ParaView::${library} IMPORTED_CONFIGURATIONS)
-      foreach(build IN LISTS builds)
-        set_property(TARGET ParaView::${library} PROPERTY IMPORTED_LINK_DEPENDENT_LIBRARIES_${build})
-      endforeach()
-      set_property(TARGET ParaView::${library}
-        PROPERTY INTERFACE_LINK_LIBRARIES ParaView::RemotingServerManager)
-    endforeach()
-    set_property(TARGET ParaView::pqCore APPEND PROPERTY INTERFACE_LINK_LIBRARIES ParaView::qttesting)
-    set_property(TARGET ParaView::pqComponents APPEND PROPERTY INTERFACE_LINK_LIBRARIES ParaView::pqCore)
+    mongekit_link_only(RemotingViews ParaView::RemotingServerManager VTK::jsoncpp)
+    mongekit_link_only(pqCore ParaView::RemotingServerManager ParaView::qttesting)
+    mongekit_link_only(pqComponents ParaView::pqCore)
   endif()
 else()
   find_package(VTK 9 REQUIRED)
