@@ -56,10 +56,6 @@ if(TARGET VTK::WrappingPythonCore)
     BUILD_STATIC OFF
     MODULE_DESTINATION "${python_folder}"
     LIBRARY_DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-  set(package "${PROJECT_BINARY_DIR}/${python_folder}/mongekit/__init__.py")
-  file(CONFIGURE OUTPUT "${package}" CONTENT
-    "\"\"\"MongeKit's VTK filters.\"\"\"\n\nfrom .vtkMongeFilters import *\n")
-  install(FILES "${package}" DESTINATION "${python_folder}/mongekit")
 endif()
 
 if(MONGEKIT_LAYERS STREQUAL "Plugin")

@@ -2,7 +2,7 @@
 #
 # The proxies share properties through fragments: @Name@ in a proxy stands for Shared/Name.xml. That
 # keeps them on the help pages, which do not follow a proxy's base.
-function(mongekit_expand_proxies folder result)
+function(mongekit_expand_proxies folder with_icons result)
   set(xml "${PROJECT_SOURCE_DIR}/ServerManagerXML")
   file(GLOB fragments CONFIGURE_DEPENDS "${xml}/Shared/*.xml")
   foreach(fragment IN LISTS fragments)
@@ -25,7 +25,12 @@ function(mongekit_expand_proxies folder result)
 
   file(GLOB templates CONFIGURE_DEPENDS RELATIVE "${xml}" "${xml}/*.xml" "${xml}/Writers/*.xml")
   foreach(template IN LISTS templates)
-    configure_file("${xml}/${template}" "${folder}/${template}" @ONLY)
+    file(READ "${xml}/${template}" text)
+    if(NOT with_icons)
+      string(REGEX REPLACE " icon=\"[^\"]*\"" "" text "${text}") # They are Qt's resources.
+    endif()
+    file(CONFIGURE OUTPUT "${folder}/${template}" CONTENT "${text}" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${xml}/${template}")
   endforeach()
   list(TRANSFORM templates PREPEND "${folder}/")
   set(${result} ${templates} PARENT_SCOPE)

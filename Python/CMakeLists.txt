@@ -19,7 +19,7 @@ mongekit_warn(MongeBridge)
 install(TARGETS MongeBridge LIBRARY DESTINATION "${folder}")
 
 include(MongeKitProxies)
-mongekit_expand_proxies("${package}/paraview/xml" proxies)
+mongekit_expand_proxies("${package}/paraview/xml" OFF proxies)
 install(FILES ${proxies} DESTINATION "${folder}/paraview/xml")
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/mongekit"

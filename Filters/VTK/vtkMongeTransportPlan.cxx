@@ -6,6 +6,7 @@
 #include "Convert/ToVtk.h"
 #include "Pipeline/Call.h"
 #include "Pipeline/LossProblem.h"
+#include "Transport/LineSample.h"
 #include "vtkMongeExactTransportLoss.h"
 
 #include "vtkCellArray.h"
@@ -16,16 +17,10 @@
 #include "vtkTable.h"
 
 #include <algorithm>
-#include <numbers>
-#include <numeric>
-#include <set>
 
 namespace
 {
 constexpr int OutputCount = 6;
-
-/// A share of MassShare that the lines may lack without a warning: rounding, which nobody sees.
-constexpr double MassSlack = 1e-3;
 
 std::vector<double> Unmatched(std::vector<double> matched)
 {
@@ -56,30 +51,6 @@ monge::Points Between(monge::Points from, const monge::Points& to, double time)
 monge::Points Positions(const monge::PointMap& map)
 {
   return Subset(monge::ReadPositions(map.Data), map.Stored());
-}
-
-/// Draws lines by their mass, each at most once. The golden ratio's multiples spread evenly, and do
-/// not fall in step with the rows of a scan.
-Entries SampleOf(const Entries& entries, int count)
-{
-  if (std::ssize(entries) <= count)
-  {
-    return entries;
-  }
-  std::vector<double> sums = Each(entries, &monge::PlanEntry::Mass);
-  std::partial_sum(sums.begin(), sums.end(), sums.begin());
-  std::set<std::ptrdiff_t> drawn;
-  for (int k = 0; k < count; ++k)
-  {
-    const double mass = std::fmod(0.5 + k * std::numbers::phi, 1) * sums.back();
-    drawn.insert(std::upper_bound(sums.begin(), sums.end() - 1, mass) - sums.begin());
-  }
-  Entries sample;
-  for (const std::ptrdiff_t entry : drawn)
-  {
-    sample.push_back(entries[entry]);
-  }
-  return sample;
 }
 
 /// With `ownEnds`, each line has two points of its own. Else the points are those of both clouds.
@@ -198,8 +169,12 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
 
   WriteLines(plan.Entries, problem, false, vtkPolyData::SafeDownCast(state->Outputs[1]));
   monge::AddFields(state->Outputs[1], plan.Details);
-  WriteLines(SampleOf(plan.Entries, this->NumberOfSampleLines), problem, true,
-    vtkPolyData::SafeDownCast(state->Outputs[5]));
+  Entries sample;
+  for (const int entry : monge::SampleLines(plan.Entries, this->NumberOfSampleLines))
+  {
+    sample.push_back(plan.Entries[entry]);
+  }
+  WriteLines(sample, problem, true, vtkPolyData::SafeDownCast(state->Outputs[5]));
 
   // An exact plan may split a point's mass. Then each line has a point of its own, which ends on
   // the target.
@@ -231,12 +206,7 @@ void vtkMongeTransportPlan::Solve(const monge::Call& call)
   monge::AddColumns(vtkTable::SafeDownCast(state->Outputs[4]), { &plan.Details });
 
   monge::Report doubts = plan.Details;
-  if (const double shown = plan.Details.Get<double>("MassShown");
-      this->MassShare != 0 && shown < (1 - MassSlack) * this->MassShare)
-  {
-    doubts.Warn(monge::Text("The lines hold only a share ", shown,
-      " of the mass. Raise MaximumNumberOfLines, or lower Blur."));
-  }
+  monge::WarnOfThinning(plan, UnlessZero(this->MassShare), doubts);
   this->Warn(doubts);
   this->State = std::move(state);
 }

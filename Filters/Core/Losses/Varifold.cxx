@@ -51,7 +51,7 @@ struct Patches
   {
     const Matrix3 places = corners * piece;
     int apex = 0;
-    if ((places(Eigen::all, { 1, 2, 0 }) - places(Eigen::all, { 2, 0, 1 }))
+    if ((places(Eigen::indexing::all, { 1, 2, 0 }) - places(Eigen::indexing::all, { 2, 0, 1 }))
           .colwise()
           .norm()
           .maxCoeff(&apex) <= LongestSide)

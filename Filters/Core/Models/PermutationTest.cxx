@@ -174,7 +174,8 @@ EffectTest TestEffect(Context& context, const Points& shapes, const std::vector<
       SmallMatrix shuffled(rowOf(end), count);
       for (std::size_t p = begin; p < end; ++p)
       {
-        shuffled.middleRows(rowOf(p), terms.rows()) = terms(Eigen::all, Shuffled(count, Random(p)));
+        shuffled.middleRows(rowOf(p), terms.rows()) =
+          terms(Eigen::indexing::all, Shuffled(count, Random(p)));
       }
       const SmallMatrix parts = Product(shuffled, residuals);
       for (std::size_t p = begin; p < end; ++p)

@@ -34,9 +34,9 @@ Eigen::VectorXd LeftOutDistances(const SmallMatrix& scores, Eigen::Index fold, E
   {
     rows[s % folds == fold ? 1 : 0].push_back(s);
   }
-  const Eigen::RowVectorXd mean = scores(rows[0], Eigen::all).colwise().mean();
-  const SmallMatrix kept = scores(rows[0], Eigen::all).rowwise() - mean;
-  const SmallMatrix left = scores(rows[1], Eigen::all).rowwise() - mean;
+  const Eigen::RowVectorXd mean = scores(rows[0], Eigen::indexing::all).colwise().mean();
+  const SmallMatrix kept = scores(rows[0], Eigen::indexing::all).rowwise() - mean;
+  const SmallMatrix left = scores(rows[1], Eigen::indexing::all).rowwise() - mean;
   const SmallMatrix along = Product(left, Leading(InnerProduct(kept, kept), 0).Vectors);
   Eigen::VectorXd squares = left.rowwise().squaredNorm();
   Eigen::VectorXd sums(scores.cols());

@@ -261,7 +261,7 @@ Freedom Contact::Leaves() const
   const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(
     held(axes, axes), met(axes, axes));
   Eigen::MatrixXd motions = Eigen::MatrixXd::Zero(6, std::ssize(axes));
-  motions(axes, Eigen::all) = solver.eigenvectors();
+  motions(axes, Eigen::indexing::all) = solver.eigenvectors();
   const Eigen::VectorXd& shares = solver.eigenvalues();
   const double least = FreeShare + FreeErrors * std::sqrt(doubt) / count / 4;
   const Eigen::Index loose = (shares.array() < least).count();

@@ -2,7 +2,8 @@
 #include "Convert/FromVtk.h"
 
 #include "Base/Error.h"
-#include "Parallel/SpreadPoints.h"
+#include "Geometry/Rounding.h"
+#include "Parallel/Pooling.h"
 
 #include "vtkCellArray.h"
 #include "vtkCompositeDataIterator.h"
@@ -16,7 +17,6 @@
 #include "vtkUnstructuredGrid.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace monge
 {
@@ -212,25 +212,9 @@ void CheckResolution(vtkDataObject* data, const Measure& measure, const std::str
       auto* set = vtkPointSet::SafeDownCast(leaf);
       return set != nullptr && set->GetPoints()->GetDataType() == VTK_FLOAT;
     });
-  const std::size_t count = SumOver(ranks, measure.Size());
-  if (!OnAny(ranks, floats) || count < 2)
+  if (OnAny(ranks, floats))
   {
-    return;
-  }
-  double farthest = 0;
-  for (const double x : Centroid(ranks, measure))
-  {
-    farthest = std::max(farthest, std::abs(x));
-  }
-  const double step = farthest * std::numeric_limits<float>::epsilon();
-  const double extent = Extent(ranks, measure);
-  // The spacing of a surface's points, roughly.
-  const double detail = extent / std::sqrt(static_cast<double>(count));
-  if (step > 0.05 * detail && (extent > 0 || step > 1e-2))
-  {
-    report.Warn(Text(role, ": its single-precision coordinates are rounded to about ", step,
-      ", which is too coarse for its detail. Move it near the origin before saving it, or use a "
-      "format that keeps double precision, such as VTP."));
+    WarnOfSinglePrecision(ranks, measure, role, report);
   }
 }
 }

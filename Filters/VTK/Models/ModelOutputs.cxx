@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "Models/ModelOutputs.h"
 
-#include "Base/Statistics.h"
 #include "Convert/ToVtk.h"
 #include "Formats/NameIndex.h"
+#include "Models/FitChecks.h"
 #include "Models/TemplateMesh.h"
 
 #include "vtkCellArray.h"
@@ -18,11 +18,6 @@ namespace monge
 {
 namespace
 {
-/// A fit is poor if its score is under this, or under this share of the median.
-constexpr double PoorScore = 0.5;
-constexpr double PoorBesideMedian = 0.75;
-/// Or if over this share of its faces is on the wrong side. Thin skulls have about 0.01.
-constexpr double PoorWrongSide = 0.05;
 /// Of the RMS radius. Skulls, jaws and pelvises are well within it.
 constexpr double MostAsymmetry = 0.02;
 
@@ -56,43 +51,6 @@ std::string ColumnName(const std::string& header)
     "WrongSide", "Converged", "RmsRadius", "ProcrustesDistance", "UnmodelledDistance", "Asymmetry",
     "Scores", "CentroidSize", "LandmarkError" };
   return taken.contains(header) ? header + "Label" : header;
-}
-
-void WarnOfFits(const Cohort& cohort, Report& report)
-{
-  std::vector<double> scores;
-  for (const FittedSpecimen& fit : *cohort.Fits)
-  {
-    scores.push_back(fit.Quality.Score);
-  }
-  const double least = std::max(PoorScore, PoorBesideMedian * Median(scores, 0));
-  Names broken;
-  Names poor;
-  for (std::size_t s = 0; s < scores.size(); ++s)
-  {
-    const FittedSpecimen& fit = (*cohort.Fits)[s];
-    if (fit.IsBroken())
-    {
-      broken.push_back(cohort.SpecimenNames[s]);
-    }
-    if (scores[s] < least || fit.Quality.WrongSide > PoorWrongSide)
-    {
-      poor.push_back(cohort.SpecimenNames[s]);
-    }
-  }
-  if (!broken.empty())
-  {
-    report.Warn(Text("A part is missing from ", ListNames(broken),
-      " (see the column Coverage). Such a specimen is fitted where it has surface, and is left out "
-      "of the mean, the modes and the tests. If it is whole, turn off FindBrokenSpecimens."));
-  }
-  if (!poor.empty())
-  {
-    report.Warn(Text("The mean fits ", ListNames(poor),
-      " poorly (see the columns FitScore and WrongSide). Look at each: it may be posed wrongly, be "
-      "damaged, or be "
-      "another kind of shape."));
-  }
 }
 }
 
@@ -186,30 +144,18 @@ void WriteSpecimens(const ShapeModel& model, const Cohort& cohort, const Modelle
     table->AddColumn(NewArray(ColumnName(label.Header), label.Values));
   }
   std::vector<Report> rows;
-  FitQuality worst{ .Score = 1, .Converged = true };
   for (const FittedSpecimen& fit : *cohort.Fits)
   {
     const std::size_t s = rows.size();
-    const FitQuality& q = fit.Quality;
-    Report& row =
-      rows.emplace_back(Report{ { { "Broken", fit.IsBroken() ? 1 : 0 }, { "Coverage", q.Coverage },
-        { "FitScore", q.Score }, { "FitResidual", q.Residual }, { "WrongSide", q.WrongSide },
-        { "Converged", q.Converged ? 1 : 0 }, { "Mirrored", fit.Mirrored ? 1 : 0 },
-        { "RmsRadius", seen.Sizes[s] }, { "ProcrustesDistance", seen.Distances[s] },
-        { "UnmodelledDistance", seen.Unmodelled[s] } } });
+    Report& row = rows.emplace_back(DescribeSpecimen(fit, seen, s));
     if (seen.Asymmetries.Size() > 0)
     {
       row.Set("Asymmetry", Rms(Norms(VectorsOf(seen.Asymmetries, s)), model.Frame.Weights));
     }
-    worst.Score = std::min(worst.Score, q.Score);
-    worst.WrongSide = std::max(worst.WrongSide, q.WrongSide);
-    worst.Converged = worst.Converged && q.Converged;
   }
   AddRows(table, rows);
   table->AddColumn(NewArray("Scores", seen.Scores));
-  report.Merge({ { { "WorstFitScore", worst.Score }, { "WorstWrongSide", worst.WrongSide },
-    { "Converged", worst.Converged ? 1 : 0 } } });
-  WarnOfFits(cohort, report);
+  ReportFits(*cohort.Fits, cohort.SpecimenNames, report);
 }
 
 void WriteModeTable(

@@ -159,8 +159,10 @@ class TransportPlan(Filter):
 
         starts, ends = (_vtk.points(given).astype(float) for given in data)
         pairs = np.column_stack([plan.input_id, plan.target_id + len(starts)])
+        both, drawn = np.concatenate([starts, ends]), pairs[plan.sample].T
+        out.cloud(lines, both, pairs)
+        out.cloud(sample, both[drawn.ravel()], np.arange(drawn.size).reshape(drawn.shape).T)
         for output, some in (lines, slice(None)), (sample, plan.sample):
-            out.cloud(output, np.concatenate([starts, ends]), pairs[some])
             for name, values in ("InputId", plan.input_id), ("TargetId", plan.target_id):
                 output.GetCellData().AddArray(out.new_array(name, values[some]))
             output.GetCellData().SetScalars(out.new_array("Mass", plan.mass[some]))

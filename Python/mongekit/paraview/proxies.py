@@ -75,8 +75,6 @@ def _trimmed(kind: type[Filter]) -> Element:
         ]
         if shows_target:
             hints.append(Element("Visibility", replace_input="0"))
-        for hint in hints:
-            hint.attrib.pop("icon", None)
     return proxy
 
 
