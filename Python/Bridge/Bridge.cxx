@@ -6,16 +6,17 @@
 
 #include "Base/Error.h"
 
-#include <atomic>
+#include <chrono>
 
 using namespace monge;
 using namespace monge::bridge;
 
-/// Mirrored by Control in _bridge.py, where another thread reads Done and sets Stop.
-struct Control
+/// Takes the share done, and returns 0 to stop.
+using Poll = int (*)(double);
+
+/// Mirrored by Reply in _bridge.py.
+struct Reply
 {
-  double Done;
-  std::int32_t Stop;
   const Entry* Entries;
   std::int64_t Count;
 };
@@ -41,15 +42,23 @@ const std::map<std::string, void (*)(Call&)> Operations{ { "distance", Distance 
   { "match_shapes", MatchShapes }, { "shape_model", FitModel }, { "apply_model", ApplyModel },
   { "carry_landmarks", TransferLandmarks }, { "test_effect", TestModelEffect } };
 
-void Run(Session& session, const std::string& operation, const Arguments& in, Control& control)
+/// Each poll takes the interpreter's lock, which a busy thread may hold for 5 ms.
+constexpr std::chrono::milliseconds PollInterval{ 100 };
+
+void Run(Session& session, const std::string& operation, const Arguments& in, Poll poll)
 {
   const int threads = in.Whole("number_of_threads");
   RequireNonNegative("number_of_threads", threads);
   Context& host = session.Threads.emplace(threads,
-    [&control](double done)
+    [poll, last = std::chrono::steady_clock::now()](double done) mutable
     {
-      std::atomic_ref(control.Done).store(done);
-      return std::atomic_ref(control.Stop).load() == 0;
+      const auto now = std::chrono::steady_clock::now();
+      if (poll == nullptr || now - last < PollInterval)
+      {
+        return true;
+      }
+      last = now;
+      return poll(done) != 0;
     });
   if (!session.Picker)
   {
@@ -81,14 +90,14 @@ MONGE_EXPORT void MongeClose(Session* session)
   delete session;
 }
 
-/// Points `control` to the results, or to a "message", which last until MongeRelease.
+/// Points `reply` to the results, or to a "message", which last until MongeRelease.
 MONGE_EXPORT int MongeCall(Session* session, const char* operation, const Entry* arguments,
-  std::int64_t count, Control* control)
+  std::int64_t count, Poll poll, Reply* reply)
 {
   Status status = Succeeded;
   try
   {
-    Run(*session, operation, Arguments({ arguments, arguments + count }), *control);
+    Run(*session, operation, Arguments({ arguments, arguments + count }), poll);
   }
   catch (const std::exception& error)
   {
@@ -98,8 +107,8 @@ MONGE_EXPORT int MongeCall(Session* session, const char* operation, const Entry*
     session->Last = {};
     session->Last.Set("message", Explain(error));
   }
-  control->Entries = session->Last.Entries.data();
-  control->Count = std::ssize(session->Last.Entries);
+  reply->Entries = session->Last.Entries.data();
+  reply->Count = std::ssize(session->Last.Entries);
   return status;
 }
 

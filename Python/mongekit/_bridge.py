@@ -14,7 +14,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from . import _worker
+from . import _polling
 from ._names import choose, snake_case
 
 REAL, INTEGER, TEXT, REALS, INTEGERS = range(5)
@@ -54,13 +54,8 @@ class Entry(ctypes.Structure):
     ]
 
 
-class Control(ctypes.Structure):
-    _fields_ = [
-        ("done", ctypes.c_double),
-        ("stop", ctypes.c_int32),
-        ("entries", ctypes.POINTER(Entry)),
-        ("count", ctypes.c_int64),
-    ]
+class Reply(ctypes.Structure):
+    _fields_ = [("entries", ctypes.POINTER(Entry)), ("count", ctypes.c_int64)]
 
 
 _library = ctypes.CDLL(str(_FOLDER / "libMongeBridge.so"))
@@ -71,7 +66,8 @@ _library.MongeCall.argtypes = [
     ctypes.c_char_p,
     ctypes.POINTER(Entry),
     ctypes.c_int64,
-    ctypes.POINTER(Control),
+    _polling.Poll,
+    ctypes.POINTER(Reply),
 ]
 
 
@@ -136,13 +132,15 @@ def _show_progress(share: float) -> None:
     print(f"\rmongekit: {share:4.0%}", end="\n" if share == 1 else "", file=sys.stderr, flush=True)
 
 
-def _watcher(progress: bool | Callable[[float], object]) -> Callable[[float], object]:
-    return progress if callable(progress) else _show_progress if progress else lambda _: None
+def _watcher(progress: bool | _polling.Progress) -> _polling.Progress | None:
+    return progress if callable(progress) else _show_progress if progress else None
 
 
 def stage(options: RunOptions, start: float, end: float) -> RunOptions:
     """For a call that is this part of a larger one."""
     show = _watcher(options.get("progress", False))
+    if show is None:
+        return options
     return {**options, "progress": lambda share: show((1 - share) * start + share * end)}
 
 
@@ -182,27 +180,23 @@ class Session:
             )
         buffers: list[np.ndarray] = []
         entries = list(_pack("", {**self._options, **arguments}, buffers))
-        control = Control()
 
-        def work(held: object = buffers) -> tuple[int, dict[str, Any]]:
-            packed = (Entry * len(entries))(*entries)
+        def work(poll: Any, held: object = buffers) -> tuple[int, dict[str, Any]]:
+            packed, reply = (Entry * len(entries))(*entries), Reply()
             with self._lock:
-                status = _library.MongeCall(
-                    self._handle, operation.encode(), packed, len(packed), control
-                )
                 try:
-                    return status, _unpack(control.entries[: control.count])
+                    status = _library.MongeCall(
+                        self._handle, operation.encode(), packed, len(packed), poll, reply
+                    )
+                    return status, _unpack(reply.entries[: reply.count])
                 finally:
                     _library.MongeRelease(self._handle)
 
-        def watch() -> None:
-            if control.done < 1:
-                self._progress(control.done)
-
-        status, results = _worker.run(work, watch, lambda: setattr(control, "stop", 1))
+        status, results = _polling.run(work, self._progress)
         if status:
             raise _ERRORS[status](_in_python(results["message"], buffers))
-        self._progress(1.0)
+        if self._progress:
+            self._progress(1.0)
         for message in results.pop("warnings", {}).values():
             warn(_in_python(message, buffers))
         return results

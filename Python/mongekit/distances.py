@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 class Distance(Result):
     """The result of `distance`.
 
-    velocity: minus the gradient of the loss over the point's share of the mass. None for Hausdorff.
+    velocity: minus the gradient of the loss over the point's share of the mass, as a length. None
+        for Hausdorff.
     distance: from each point to the target's nearest.
     """
 

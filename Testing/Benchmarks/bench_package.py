@@ -3,8 +3,9 @@
 import importlib
 import statistics
 import sys
-import time
+import timeit
 from functools import partial
+from typing import Any
 
 import builds
 import inputs
@@ -14,15 +15,19 @@ from ours import Array
 from report import OURS, Row
 from session import Session
 
-CALLS = 200
+CALLS, TURNS = 300, 3
+
+
+def built(module: str) -> Any:
+    sys.path.append(str(builds.current().folder / "lib/python"))
+    return importlib.import_module(module)
 
 
 def tutorial_flow(x: Array, y: Array, blur: float, module: str) -> peers.Answer:
     """Gradient descent as GeomLoss's users write it. It gives the last loss, and the points."""
     import torch
 
-    sys.path.append(str(builds.current().folder / "lib/python"))
-    loss = importlib.import_module(module).SamplesLoss("sinkhorn", p=2, blur=blur)
+    loss = built(module).SamplesLoss("sinkhorn", p=2, blur=blur)
     source = torch.tensor(x, dtype=torch.float32, requires_grad=True)
     target = torch.tensor(y, dtype=torch.float32)
     for _ in range(101):
@@ -32,43 +37,34 @@ def tutorial_flow(x: Array, y: Array, blur: float, module: str) -> peers.Answer:
     return value.item(), source.detach().numpy().astype(float)
 
 
-def overhead(session: Session) -> None:
-    """The medians of calls that take turns. `distance` also finds the nearest points."""
-    sys.path.append(str(builds.current().folder / "lib/python"))
-    mongekit = importlib.import_module("mongekit")
+def call_seconds(loss: str, tool: str) -> float:
+    """The median of many calls on 1,000 points. `distance` also finds the nearest points."""
     x, y = inputs.apart(1000)
-    for name, loss in ("chamfer", mongekit.Chamfer()), ("sinkhorn", mongekit.Sinkhorn()):
-        call = partial(mongekit.distance, x, y, loss, lengths="absolute")
-        calls = {OURS: call, "the loss alone": partial(call, distance_percentile=None)}
-        seconds: dict[str, list[float]] = {tool: [] for tool in (*calls, "Core")}
-        for _ in range(CALLS):
-            seconds["Core"].append(ours.run(name, x, y, 0.05).seconds)
-            for tool, function in calls.items():
-                start = time.perf_counter()
-                function()
-                seconds[tool].append(time.perf_counter() - start)
-        for tool, times in seconds.items():
-            more = statistics.median(
-                t - core for t, core in zip(times, seconds["Core"], strict=True)
-            )
-            note = "" if tool == "Core" else f"{1000 * more:.2f} ms more than Core"
-            session.add(
-                Row(
-                    f"mongekit.distance, {name}",
-                    "apart",
-                    1000,
-                    tool,
-                    statistics.median(times),
-                    note=note,
-                )
-            )
+    if tool == "Core":
+        runs = (ours.run(loss.lower(), x, y, tolerance=1e-3) for _ in range(CALLS))
+        return statistics.median(run.seconds for run in runs)
+    mongekit = built("mongekit")
+    options = {"lengths": "absolute", "distance_percentile": 95 if tool == OURS else None}
+    call = partial(mongekit.distance, x, y, getattr(mongekit, loss)(), **options)
+    return statistics.median(timeit.repeat(call, number=1, repeat=CALLS))
+
+
+def overhead(session: Session) -> None:
+    """On short losses, where a millisecond shows. The tools take turns."""
+    tools = OURS, "the loss alone", "Core"
+    for loss in "Chamfer", "Energy":
+        turns = [call_seconds(loss, tool) for tool in tools * TURNS]
+        seconds = {tool: min(turns[k :: len(tools)]) for k, tool in enumerate(tools)}
+        for tool, own in seconds.items():
+            note = f"{1000 * (own - seconds['Core']):.2f} ms more than Core"
+            session.add(Row(f"mongekit.distance, {loss}", "apart", 1000, tool, own, note=note))
 
 
 def package(session: Session) -> None:
     if not session.with_peers:
         return
     overhead(session)
-    for size in (1000,) if session.short else (100, 1000, 3000):
+    for size in (1000,) if session.short else (100, 1000, 2000):
         x, y = inputs.tutorial(size)
         for tool, module in (OURS, "mongekit.torch"), ("GeomLoss", "geomloss"):
             flow = partial(tutorial_flow, module=module)

@@ -94,6 +94,19 @@ def test_a_forked_child_has_threads_of_its_own():
     assert solve(2).loss == before.loss
 
 
+def test_a_signal_stops_it_with_no_progress_function_and_after_a_fork():
+    job = python(
+        "import mongekit as mk, numpy as np, os, signal\n"
+        "x = np.random.rand(4000, 3); mk.distance(x, x + 1)\n"
+        "signal.signal(signal.SIGALRM, signal.default_int_handler)\n"
+        "is_parent = os.fork(); signal.setitimer(signal.ITIMER_REAL, 0.5)\n"
+        "try: mk.distance(x, x + 1, mk.Sinkhorn(schedule='fixed', iterations=10**6))\n"
+        "except KeyboardInterrupt: print('stopped', flush=True)\n"
+        "is_parent and os.wait()"
+    )
+    assert job.stdout.count("stopped") == 2, job.stderr
+
+
 def test_a_thread_may_outlive_the_main_one():
     job = python(
         "import mongekit, threading\n"

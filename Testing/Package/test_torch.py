@@ -1,4 +1,6 @@
 import copy
+import subprocess
+import sys
 
 import mongekit as mk
 import numpy as np
@@ -128,3 +130,18 @@ def test_a_gradient_that_is_not_there_is_refused(rng):
     [gradient] = torch.autograd.grad(SamplesLoss()(x, y), x, create_graph=True)
     with pytest.raises(RuntimeError):
         gradient.sum().backward()
+
+
+def test_a_child_that_imports_it_after_torch_has_used_its_threads():
+    code = """
+import os, signal, torch
+torch.rand(10**6).exp().sum()
+if os.fork() == 0:
+    signal.alarm(60)
+    import mongekit, numpy
+    x = numpy.random.rand(5000, 3)
+    print(round(mongekit.distance(x, x + 1, number_of_threads=2).loss, 2), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1.5\n"
