@@ -181,6 +181,7 @@ class Session:
         buffers: list[np.ndarray] = []
         entries = list(_pack("", {**self._options, **arguments}, buffers))
 
+        # It holds the buffers, in case a second Ctrl-C makes this thread leave its helper behind.
         def work(poll: Any, held: object = buffers) -> tuple[int, dict[str, Any]]:
             packed, reply = (Entry * len(entries))(*entries), Reply()
             with self._lock:

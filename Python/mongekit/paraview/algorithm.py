@@ -159,7 +159,8 @@ class Filter(Configured):
             output.GetInformation().Set(vtkDataObject.DATA_TIME_STEP(), times[step])
 
     def _tell(self, event: str, message: object, show: Callable[[str], None]) -> None:
-        own = self.properties() | {"maximum_iterations"}
+        loss = self.values.get("loss")
+        own = self.properties().union(loss.values if loss else ())
         text = re.sub(r"\w+_\w+", lambda m: camel_case(m[0]) if m[0] in own else m[0], str(message))
         if self.HasObserver(event):
             self.InvokeEvent(event, text)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPolyData, vtkTable, vtkUnstructuredGrid
-from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
 from .. import _api as mongekit
 from .. import _vtk
@@ -106,7 +105,8 @@ class PointCloudRegistration(Filter):
             if normals is not None:
                 normals = result.apply_to_normals(points, normals, inverse=inverse)
             out.copy(given, output)
-            out.move(output, result.apply(points, inverse=inverse), normals)
+            moved = result.points if output is outputs[0] else result.apply(points, inverse=inverse)
+            out.move(output, moved, normals)
             matrix = np.linalg.inv(result.matrix) if inverse else result.matrix
             out.add_fields(output, {"Matrix": matrix.ravel()})
         volumes = result.volume_change if self.values["model"] == "Smooth" else None
@@ -283,11 +283,7 @@ class HorizontalDiffusionMap(_Diffusion):
 
     def solve(self, data: list[Any], options: dict[str, Any]) -> Any:
         _vtk.require_plain("Input", data[0])
-        append = vtkAppendFilter()
-        for leaf in _vtk.leaves(data[0]):
-            append.AddInputData(leaf)
-        append.Update()
-        grid = append.GetOutput()
+        grid = out.unstructured(data[0])
         arrays = out.point_arrays(grid)
         per_cell = [grid.GetCellData().GetArray(name) for name in ("Weight", "BaseDistance")]
         if "FiberId" not in arrays or any(array is None for array in per_cell):

@@ -73,6 +73,15 @@ def point_arrays(data: Any) -> dict[str, Any]:
     return {name: np.concatenate(parts) for name, parts in whole.items() if name != "vtkGhostType"}
 
 
+def unstructured(data: Any) -> Any:
+    """All the leaves in one grid, with their arrays."""
+    append = vtkAppendFilter()
+    for leaf in leaves(data):
+        append.AddInputData(leaf)
+    append.Update()
+    return append.GetOutput()
+
+
 def copy(data: Any, output: Any, moves: bool = True) -> None:
     """Points with no cells get vertices, so that they can be seen."""
     if data.IsA("vtkCompositeDataSet"):
@@ -86,10 +95,7 @@ def copy(data: Any, output: Any, moves: bool = True) -> None:
             blocks.GoToNextItem()
         return
     if data.GetClassName() != output.GetClassName():
-        append = vtkAppendFilter()
-        append.AddInputData(data)
-        append.Update()
-        data = append.GetOutput()
+        data = unstructured(data) if leaves(data) else output.NewInstance()
     output.ShallowCopy(data)
     if output.IsA("vtkPolyData") and output.GetNumberOfCells() == 0:
         output.SetVerts(even_cells(np.arange(output.GetNumberOfPoints())[:, None]))
