@@ -105,6 +105,14 @@ s.with_arrays(
 )
 save("bundle", simple.HorizontalDiffusionMap(Input=s.produce(bundle), FiberBandwidth=1))
 
+aborted = clouds(simple.PointCloudDistance)
+running = aborted.GetClientSideObject()
+stopper = running.AddObserver("ProgressEvent", lambda *_: running.SetAbortExecute(1))
+running.Update()
+assert running.GetOutputDataObject(0).GetNumberOfPoints() == 0
+running.RemoveObserver(stopper)
+save("update after an abort", aborted)
+
 saved["bad blur"] = s.refusal(s.with_loss(clouds(simple.PointCloudDistance), "Sinkhorn", Blur=0))
 saved["bad step"] = s.refusal(clouds(simple.PointCloudGradientFlow, TimeStep=0))
 holed = simple.PointCloudDistance(Input=s.cloud([*X, [np.nan] * 3]), Target=s.cloud(Y))

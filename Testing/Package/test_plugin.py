@@ -19,7 +19,7 @@ NATIVE_ONLY = re.compile(r"/(InputDensity|TargetDensity|Resolution|GridSpacing|P
 CASES = """distance, distance with a changed blur, distance with a changed loss, distance of blocks,
 deviation from a solid, deviation of a grid, flow, flow backwards, plan, exact plan, registration,
 smooth registration, field, periodic cells, diffusion, bundle, skipped point,
-moving input, pinned input"""
+moving input, pinned input, update after an abort"""
 
 
 def launch(*command, **environment):

@@ -178,6 +178,10 @@ class Filter(Configured):
             for output in outputs:
                 output.Initialize()
             if isinstance(error, Aborted):
+                # Outputs that are not marked as generated are computed afresh at the next update.
+                self.SetAbortExecute(0)
+                for info in _connections([outs]):
+                    info.Set(Pipeline.DATA_NOT_GENERATED(), 1)
                 return 1
             self._tell("ErrorEvent", error, paraview.print_error)
             return 0
