@@ -7,6 +7,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from ours import THREADS, Array, Result
@@ -112,11 +113,12 @@ class Runner:
     ) -> Result | None:
         """The best of a few runs, or None if one takes more than `cap` seconds."""
         if self.child is None:
-            os.environ.update(SETTINGS)
             context = multiprocessing.get_context("spawn")
             mine, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            process.start()
+            # For the child alone: our filters must be timed with the allocator that users have.
+            with patch.dict(os.environ, SETTINGS):
+                process.start()
             theirs.close()
             self.child = process, mine
         child, connection = self.child
