@@ -1,6 +1,5 @@
 """Shape models, through the filters. filters.py calls these."""
 
-import resource
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import model_scores
 import numpy as np
 from reference import morphometrics
 from scan_filters import DATA, Result, run
+from sized_filters import peak_memory
 from support import column, output
 
 CPD_PAIRS = 3
@@ -49,7 +49,7 @@ def shape_model(name: str, count: str = "0", diffusion: str = "1") -> Result:
         )
         run(matched, seconds)
         run(model, seconds)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        peak = peak_memory()
         model.GetClientSideObject().AddObserver("WarningEvent", lambda *_: None)
         has_no_unit = name in ("teeth", "generated")
         units = model_scores.root_areas(shapes) if has_no_unit else 1
@@ -57,7 +57,7 @@ def shape_model(name: str, count: str = "0", diffusion: str = "1") -> Result:
         scores |= model_scores.surface_scores(shapes, model, 1 + len(shapes) // 20)
         scores["converged"] = column(output(model, 2), "Converged").mean()
     notes = [f"{key} {value:.3g}" for key, value in scores.items()]
-    notes += [f"{seconds[0] / len(shapes):.2f} s to match", f"{peak:.1f} GB"]
+    notes += [f"{seconds[0] / len(shapes):.2f} s to match", peak]
     return {
         "seconds": seconds[1] / len(shapes),
         "vertices": output(model).GetNumberOfPoints(),

@@ -1,6 +1,5 @@
 """Every filter with its defaults, at a size that is asked for. filters.py calls `sized`."""
 
-import resource
 import tempfile
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import meshes
 import numpy as np
 from atlas_scores import families, open_folder
+from ours import resident
 from paraview import simple
 from support import produce
 
@@ -16,7 +16,8 @@ Proxy = Any
 
 
 def peak_memory() -> str:
-    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
+    """Of this process alone: `getrusage` would start from the peak of its parent."""
+    return f"{resident('VmHWM:') / 2**30:.1f} GB"
 
 
 def surfaces(name: str, size: int) -> list[Any]:
