@@ -90,7 +90,10 @@ def pot(x: Array, y: Array, _: float, mode: str) -> Answer:
 
 def _serve(connection: Connection) -> None:
     while True:
-        function, x, y, length = connection.recv()
+        try:
+            function, x, y, length = connection.recv()
+        except EOFError:  # The benchmark has ended.
+            return
         # Imports and compilation are not timed.
         function(x[:: 1 + len(x) // 300].copy(), y[:: 1 + len(y) // 300].copy(), length)
         connection.send("ready")
