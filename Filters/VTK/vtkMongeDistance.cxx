@@ -44,6 +44,7 @@ void vtkMongeDistance::Execute(monge::Call& call)
       *problem.Device, problem.Source, problem.Target, distances, result.Details);
   }
 
+  this->Host().Poll();
   vtkDataObject* output = call.Outputs[0];
   const monge::PointMap& map = problem.SourceMap;
   monge::CopyInput(map.Data, output);
@@ -52,6 +53,7 @@ void vtkMongeDistance::Execute(monge::Call& call)
     monge::AddPointArray(output,
       monge::NewArray("Velocity", map.Spread(std::move(result.Velocity))), monge::Role::Vectors);
   }
+  this->Host().Poll();
   monge::AddPointArray(
     output, monge::NewArray("Distance", map.Spread(distances)), monge::Role::Scalars);
   monge::AddFields(output, result.Details);

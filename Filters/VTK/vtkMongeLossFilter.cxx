@@ -87,6 +87,7 @@ monge::LossProblem vtkMongeLossFilter::ReadProblem(const monge::Call& call)
     // The Automatic loss samples faces by their area already.
     options.ByArea = options.ByArea && problem.Recipe.Bind;
     options.Columns = columns;
+    options.Host = &this->Host();
     return monge::ReadCloud(call.Input(port), options, doubts);
   };
   monge::InputCloud source = read(0, "Input", {});

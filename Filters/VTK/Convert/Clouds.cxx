@@ -268,6 +268,13 @@ void PointMap::Move(vtkDataObject* copy, const Points& coordinates) const
 
 InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
 {
+  const auto poll = [&]
+  {
+    if (options.Host != nullptr)
+    {
+      options.Host->Poll();
+    }
+  };
   PointMap map{ .Data = data };
   if (auto* table = vtkTable::SafeDownCast(data))
   {
@@ -284,6 +291,7 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
   }
   DataView view(map.Data, options.View);
   view.RequirePoints();
+  poll();
   map.Coordinates = options.View.Coordinates;
   map.Ids = PointsInUse(view, options);
   map.Counts.resize(map.Ids.size());
@@ -292,6 +300,7 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
     map.Counts[row] = view.Counts[view.Copies[map.Ids[row]]];
   }
   Measure measure{ .Weights = Weigh(view, map, options) };
+  poll();
   map.Distinct = { std::move(view.Ids), std::move(view.Copies), std::move(view.Split),
     view.Borrowed };
   if (options.Surface)
@@ -307,6 +316,7 @@ InputCloud ReadCloud(vtkDataObject* data, CloudOptions options, Report& report)
     CheckResolution(map.Data, measure, view.Role, report, view.Ranks);
   }
   PoolWarnings(view.Ranks, report);
+  poll();
   return { std::move(measure), std::move(map) };
 }
 

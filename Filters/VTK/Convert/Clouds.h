@@ -5,6 +5,7 @@
 
 #include "Base/Report.h"
 #include "Convert/DataView.h"
+#include "Parallel/Context.h"
 
 #include "vtkSmartPointer.h"
 
@@ -20,6 +21,7 @@ struct CloudOptions
   bool Tracers = false;
   bool Surface = false;             ///< With the faces, as triangles, and the active normals.
   std::vector<std::string> Columns; ///< Those of another table, which a table's are matched to.
+  Context* Host = nullptr;          ///< Polled for an abort between the passes over the points.
 };
 
 /// How the rows of a measure lie among the stored points of a data object.
